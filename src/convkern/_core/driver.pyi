@@ -1,0 +1,9 @@
+from collections.abc import Callable
+
+OPENMP: bool
+
+class Work: ...
+
+def run(
+    work: Work, count: int, threads: int, report: Callable[[int], object] | None = None
+) -> None: ...

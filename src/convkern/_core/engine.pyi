@@ -1,0 +1,6 @@
+class Engine:
+    name: str
+    lanes: int
+    omits_offsets: bool
+    def __init__(self, name: str, lanes: int = 1, omits_offsets: bool = False) -> None: ...
+    def scratch_size(self, rows: int, count: int, longest_x: int, longest_y: int) -> int: ...

@@ -1,0 +1,1 @@
+"""The recurrences in log space: slow, short, and right for every input."""
