@@ -11,6 +11,7 @@ from .kernels.local_alignment import LocalAlignment
 from .kernels.pair_hmm import PairHMM
 from .kernels.soft_edit import SoftEdit
 from .kernels.strings import *  # noqa: F403
+from .kernels.subsequence import Subsequence
 from .kernels.trees import *  # noqa: F403
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "LocalAlignment",
     "PairHMM",
     "SoftEdit",
+    "Subsequence",
     "__version__",
     "info",
     "median_sigma",

@@ -1,0 +1,1 @@
+"""Recurrences whose number of states is known only at run time."""
