@@ -13,6 +13,7 @@ from .kernels.soft_edit import SoftEdit
 from .kernels.strings import *  # noqa: F403
 from .kernels.subsequence import Subsequence
 from .kernels.trees import *  # noqa: F403
+from .mmd import mmd_test
 
 __all__ = [
     "Alphabet",
@@ -26,4 +27,5 @@ __all__ = [
     "info",
     "median_sigma",
     "median_width",
+    "mmd_test",
 ]
