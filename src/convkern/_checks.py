@@ -1,7 +1,7 @@
 """Checks on parameters. Each returns the value in the form that the code computes with."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Hashable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,7 +23,10 @@ def number(
     """Return `value` as a finite float within the given bounds."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    result = float(value)
+    try:
+        result = float(value)
+    except OverflowError:
+        result = math.inf
     if not math.isfinite(result):
         raise ValueError(f"{name} must be finite, not {result}")
     if (
@@ -56,9 +59,11 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
 def array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
     """Return a finite float64 copy of `value`, which has an entry for each letter on each axis."""
     try:
+        if np.iscomplexobj(value):
+            raise TypeError
         result = np.array(value, dtype=np.float64, order="C")
-    except (TypeError, ValueError):
-        raise TypeError(f"{name} must be an array of numbers with shape {shape}") from None
+    except (TypeError, ValueError, OverflowError):
+        raise TypeError(f"{name} must be an array of real numbers with shape {shape}") from None
     if result.shape != shape:
         raise ValueError(
             f"{name} must have shape {shape}, in the order of the alphabet, not {result.shape}"
@@ -66,6 +71,31 @@ def array(name: str, value: Any, shape: tuple[int, ...]) -> NDArray[np.float64]:
     if not np.isfinite(result).all():
         raise ValueError(f"{name} must hold finite numbers only")
     return result
+
+
+def in_order(name: str, value: Any, letters: Sequence[Hashable]) -> Any:
+    """Return a vector or table in the order of `letters`, if it has labels of its own.
+
+    pandas objects have them, and so do the matrices of Biopython and scoring-matrices.
+    """
+    if getattr(value, "alphabet", None) is not None:
+        axes = [list(value.alphabet)] * np.ndim(value)
+    elif hasattr(value, "iloc"):
+        axes = [list(axis) for axis in value.axes]
+    else:
+        return value
+    picks = []
+    for labels in axes:
+        if labels == list(range(len(labels))):  # These are what pandas gives to unlabelled data.
+            picks.append(labels)
+        elif missing := [letter for letter in letters if labels.count(letter) != 1]:
+            raise ValueError(
+                f"{name} has labels, so {missing[0]!r} must stand once among them; "
+                "or give a plain array in the order of the alphabet"
+            )
+        else:
+            picks.append([labels.index(letter) for letter in letters])
+    return np.asarray(value)[np.ix_(*picks)]
 
 
 def symmetric_table(name: str, value: Any, size: int) -> NDArray[np.float64]:

@@ -1,11 +1,14 @@
 """A user's collection as a list whose items can be named in messages."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import numpy as np
+
+from ._warn import warn
 
 MAX_LENGTH = 100_000_000
 """The most letters, tokens or points that an item may have."""
@@ -17,6 +20,7 @@ class Items:
 
     values: list[Any]
     name: Callable[[int], str]
+    _warned: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -34,6 +38,12 @@ class Items:
         if len(indices) > len(shown):
             shown.append(f"{len(indices) - len(shown)} more")
         return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+    def warn_once(self, message: str) -> None:
+        """Warn about these items, unless another part of a composed kernel has said the same."""
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(message)
 
     def check_lengths(self, lengths: np.ndarray) -> None:
         """Refuse an item that is longer than `MAX_LENGTH`."""
@@ -53,15 +63,23 @@ def collect(collection: Iterable[Any], label: str = "") -> Items:
     """Read a collection once. `label` is the argument's name, where there are several."""
     if isinstance(collection, Items):
         return collection
-    if isinstance(collection, str | bytes) or is_biopython(collection):
+    if isinstance(collection, str | bytes | bytearray) or is_biopython(collection):
         raise TypeError(
             f"{label or 'X'} is one string, but a collection of items is expected; "
             "put it in a list, or use pair(x, y) for a single value"
         )
-    if isinstance(collection, dict):
+    if isinstance(collection, Mapping):
         raise TypeError(f"{label or 'X'} is a dict; pass its values(), or its keys()")
+    if isinstance(collection, PathLike):
+        raise TypeError(
+            f"{label or 'X'} is a path, but a collection of items is expected; "
+            "read the file with ck.read_sequences, ck.read_series or ck.read_trees"
+        )
     values = _rows(collection, label or "X")
     ids = getattr(collection, "ids", None)
+    if hasattr(collection, "iloc"):
+        keys = collection.index  # type: ignore[attr-defined]
+        ids = [None if isinstance(key, int) and key == i else key for i, key in enumerate(keys)]
 
     def name(i: int) -> str:
         known = ids[i] if isinstance(ids, Sequence) else getattr(values[i], "id", None)

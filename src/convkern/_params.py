@@ -3,6 +3,7 @@
 import copy
 import inspect
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -81,7 +82,8 @@ def _changed(value: Any, changes: dict[str, Any]) -> Any:
         name, _, rest = path.partition("__")
         if name not in members:
             owner = type(value).__name__ if members else _short(value)
-            known = f"; its parameters are {', '.join(members)}" if members else ""
+            names = value.get_params() if isinstance(value, Parameterized) else members
+            known = f"; its parameters are {', '.join(names)}" if members else ""
             raise ValueError(f"{owner} has no parameter {name!r}{known}")
         if rest:
             inner.setdefault(name, {})[rest] = new
@@ -113,4 +115,10 @@ def _short(value: Any) -> str:
         return repr(value.item())
     if isinstance(value, np.ndarray):
         return repr(value.tolist()) if value.size <= 16 else f"<array of shape {value.shape}>"
+    if isinstance(value, list | tuple) and len(value) > 4 and _is_row(value[0]):
+        return f"<table of {len(value)} rows>"
     return repr(value)
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, list | tuple | np.ndarray) and all(isinstance(v, Real) for v in value)

@@ -37,7 +37,7 @@ def _points(item: Any, items: Items, index: int) -> NDArray[np.float64]:
         if points.dtype.kind not in "biufO":
             raise TypeError
         points = points.astype(np.float64, copy=False)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise TypeError(
             f"{items.name(index)} is {item!r:.60}, but this kernel takes series: "
             "arrays of real numbers with shape (length,) or (length, channels)"

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ._batch import Packed, pack
 from ._items import Items, is_biopython
-from ._warn import warn
 from .alphabet import DNA, PROTEIN, Alphabet, BuiltIn
 
 _GAPS = "-.~"
@@ -35,7 +34,7 @@ def encode(items: Items, alphabet: Alphabet | None) -> Packed:
         known.update(dict.fromkeys(_GAPS, _DROPPED))
     meaning = np.array([known.get(symbol, _UNKNOWN) for symbol in symbols], dtype=np.int32)
     if alphabet == PROTEIN:
-        _warn_if_dna(codes, symbols)
+        _warn_if_dna(items, codes, symbols)
     codes = meaning[codes]
     if _UNKNOWN in meaning:
         _refuse(items, strings, lengths, int(np.argmax(codes == _UNKNOWN)), alphabet)
@@ -100,15 +99,27 @@ def _number(strings: list[Any], items: Items) -> tuple[NDArray[np.int32], list[H
                         "not hashable; tokens are strings, numbers or tuples"
                     ) from None
         raise
+    for token, code in seen.items():
+        if isinstance(token, float | np.floating) and token != token:
+            index, position = _locate(list(map(len, strings)), int(np.argmax(codes == code)))
+            raise ValueError(
+                f"{items.name(index)} has NaN at position {position}, which is no token, since it "
+                "does not equal itself; remove padding and missing values"
+            )
     return codes, list(seen)
+
+
+def _locate(lengths: Any, at: int) -> tuple[int, int]:
+    """Return the item, and the position in it, of a place in the items joined end to end."""
+    ends = np.cumsum(lengths)
+    index = int(np.searchsorted(ends, at, "right"))
+    return index, int(at - ends[index] + lengths[index])
 
 
 def _refuse(
     items: Items, strings: list[Any], lengths: np.ndarray, at: int, alphabet: Alphabet
 ) -> NoReturn:
-    ends = np.cumsum(lengths)
-    index = int(np.searchsorted(ends, at, "right"))
-    position = int(at - ends[index] + lengths[index])
+    index, position = _locate(lengths, at)
     symbol = strings[index][position]
     if alphabet == DNA and symbol in PROTEIN._codes:
         remedy = "if these are proteins, use alphabet='protein'"
@@ -120,7 +131,7 @@ def _refuse(
     )
 
 
-def _warn_if_dna(codes: NDArray[np.int32], symbols: list[Hashable]) -> None:
+def _warn_if_dna(items: Items, codes: NDArray[np.int32], symbols: list[Hashable]) -> None:
     sample = codes[:: max(1, len(codes) // 100_000)]
     counts = dict.fromkeys("ACGTUN" + _GAPS, 0)
     for symbol, count in zip(symbols, np.bincount(sample, minlength=len(symbols)), strict=True):
@@ -129,4 +140,6 @@ def _warn_if_dna(codes: NDArray[np.int32], symbols: list[Hashable]) -> None:
     total = len(sample) - sum(counts[gap] for gap in _GAPS)
     bases = [counts["A"], counts["C"], counts["G"], counts["T"] + counts["U"]]
     if total >= 16 and all(bases) and sum(bases) + counts["N"] >= 0.95 * total:
-        warn("these items look like DNA, but the alphabet is 'protein'; use alphabet='dna'")
+        items.warn_once(
+            "these items look like DNA, but the alphabet is 'protein'; use alphabet='dna'"
+        )

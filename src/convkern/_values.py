@@ -84,7 +84,7 @@ def multiply(a: Values, b: Values) -> Values:
     if (exact := _without_logs(np.multiply, a, b)) is not None:
         return exact
     a, b = a.logs(), b.logs()
-    a.data += b.data
+    _in_range(np.add, a.data, b.data)
     if a.negative is None and b.negative is None:
         return a
     return Values(a.data, True, (a.signs() * b.signs() < 0) & (a.data > -np.inf))
@@ -97,8 +97,19 @@ def power(a: Values, exponent: float) -> Values:
     elif (exact := _without_logs(np.power, a, Values(np.array(exponent), False))) is not None:
         return exact
     a = a.logs()
-    a.data *= exponent
+    _in_range(np.multiply, a.data, exponent)
     return Values(a.data, True, a.negative if exponent % 2 == 1 else None)
+
+
+def _in_range(operation: np.ufunc, logs: np.ndarray, operand: Any) -> None:
+    """Apply `operation` in place. An infinite logarithm would become NaN in normalising."""
+    try:
+        with np.errstate(over="raise"):
+            operation(logs, operand, out=logs)
+    except FloatingPointError:
+        raise OverflowError(
+            "even the logarithm of a value is out of range; use a smaller exponent"
+        ) from None
 
 
 def _without_logs(operation: np.ufunc, a: Values, b: Values) -> Values | None:

@@ -141,7 +141,7 @@ class Normalized(Kernel):
                 "kernel is not positive definite and cannot be normalised"
             )
         if len(null := np.flatnonzero(own.data == -np.inf)):
-            warn(
+            items.warn_once(
                 f"K(x, x) is 0 for {items.names(null)}, so these get normalised values of 0 and "
                 "infinite distances; leave them out, or use a kernel that sees shorter items"
             )
@@ -159,17 +159,32 @@ class Normalized(Kernel):
         # Taking +inf from the logarithms of an item with K(x,x) = 0 gives it its row of zeros.
         x_half, y_half = (np.where(s.parts[1] == -np.inf, np.inf, s.parts[1]) for s in sides)
         values = self.kernel._stored(rows.parts[0], parts_of(columns, 2)[0], run, (x_half, y_half))
+        errors = [self._own_error(side, run) for side in sides]
         if columns is None:
             # What rounding left on the diagonal also stands wherever two items are equal.
             rest = np.nan_to_num(values.data.diagonal() / 2, neginf=0)
             if rest.any():
                 subtract_outer(values.data, rest, rest)
-        self._clip(values.data, *(self._error(side, run) * self.width for side in sides))
-        if self.width != 1:
-            logs = values.positive_logs(f"normalising at width {self.width:g}")
+        else:
+            # The shifts are taken off in float64, whatever the precision of the kernel.
+            rounding = np.minimum(errors[0] * (1e-13 / run.unit), 1e-6)
+            self._match_copies(values.data, x_half, y_half, rounding)
+        self._clip(values.data, *errors)
+        if (width := np.float64(self.width)) != 1:
+            logs = values.positive_logs(f"normalising at width {width:g}")
             with np.errstate(over="ignore", under="ignore"):
-                np.divide(logs, np.float64(self.width), out=logs, casting="same_kind")
+                np.divide(logs, width, out=logs, casting="same_kind")
         return values
+
+    @staticmethod
+    def _match_copies(
+        logs: np.ndarray, x_half: np.ndarray, y_half: np.ndarray, rounding: np.ndarray
+    ) -> None:
+        """Set log K to 0 between an item and its copy, which has the same K(x,x) to the bit."""
+        for rows in row_blocks(logs):
+            block, limit = logs[rows], rounding[rows, None]
+            if block.max(initial=-np.inf) >= -limit.max():
+                block[(x_half[rows, None] == y_half) & (np.abs(block) <= limit)] = 0
 
     @staticmethod
     def _clip(logs: np.ndarray, row_error: np.ndarray, column_error: np.ndarray) -> None:
@@ -190,9 +205,14 @@ class Normalized(Kernel):
         return Values(np.where(batch.parts[1] == -np.inf, -np.inf, 0.0), True)
 
     def _error(self, batch: Bundle, run: Run) -> NDArray[np.float64]:
+        with np.errstate(over="ignore"):
+            return self._own_error(batch, run) / float(self.width)
+
+    def _own_error(self, batch: Bundle, run: Run) -> NDArray[np.float64]:
+        """Return `_error` at width 1."""
         inner, half = batch.parts
         own = run.unit * np.abs(np.nan_to_num(half, neginf=0))
-        return np.asarray(2 * (self.kernel._error(inner, run) + own) / self.width)
+        return np.asarray(2 * (self.kernel._error(inner, run) + own))
 
     def _review(self, values: Values) -> None:
         sample = values.data[:: max(1, len(values.data) // 64)]
@@ -201,7 +221,7 @@ class Normalized(Kernel):
         nearest = nearest[nearest > -np.inf]
         if len(nearest) and np.median(nearest) < np.log(1e-8):
             warn(
-                f"at width {self.width:g} the normalised Gram matrix is numerically the identity: "
-                "most items have no other above 1e-8; use "
+                f"at width {float(self.width):g} the normalised Gram matrix is numerically the "
+                "identity: most items have no other above 1e-8; use "
                 "k.normalized(width=ck.median_width(k, X))"
             )

@@ -25,6 +25,10 @@ class Alphabet:
     def __init__(self, letters: Iterable[Hashable]) -> None:
         if isinstance(letters, set | frozenset):
             raise TypeError("an alphabet needs an order, which a set lacks; pass sorted(letters)")
+        if not isinstance(letters, Iterable):
+            raise TypeError(f"letters must be a string or a list of tokens, not {letters!r}")
+        if isinstance(letters, bytes):
+            letters = letters.decode("utf-8", "surrogateescape")
         self._letters = tuple(v.item() if isinstance(v, np.generic) else v for v in letters)
         if not 0 < len(self._letters) <= MAX_LETTERS:
             raise ValueError(

@@ -92,7 +92,7 @@ class Kernel(Parameterized, ABC):
         run = Run.of(dtype, threads, progress)
         values = self._diagonal(self._prepare(collect(X), run), run)
         if log:
-            return values.positive_logs("log=True").astype(run.dtype, copy=False)
+            return _checked_logs(values.logs().astype(run.dtype))
         _refuse_underflow(values, run.dtype)
         return _refuse_overflow(values.astype(run.dtype).plain())
 
@@ -204,7 +204,7 @@ class Kernel(Parameterized, ABC):
     ) -> np.ndarray:
         """Turn what `_stored` gave into the array that the user asked for, in place."""
         if log:
-            return values.positive_logs("log=True")
+            return _checked_logs(values)
         if columns is None:
             _refuse_underflow(Values(values.data.diagonal(), values.is_log), run.dtype)
         elif values.is_log and any(
@@ -221,9 +221,9 @@ class Kernel(Parameterized, ABC):
         if columns is None:
             own = [matrix.diagonal().astype(np.float64)] * 2
         else:
-            own = [
-                _refuse_overflow(self._diagonal(b, run.quiet()).plain()) for b in (rows, columns)
-            ]
+            # Rounded in the same steps as the matrix, these cancel it where two items are equal.
+            diagonals = (self._diagonal(b, run.quiet()).astype(run.dtype) for b in (rows, columns))
+            own = [_refuse_overflow(d.plain()).astype(np.float64) for d in diagonals]
         slack = [
             np.abs(k)
             * (4 * self._error(b, run) + 2 * run.unit * np.abs(np.log(np.abs(k) + (k == 0))))
@@ -256,6 +256,13 @@ def _underflows(values: Values, dtype: np.dtype) -> NDArray[np.bool_]:
     if values.is_log:
         return np.asarray((values.data < np.log(tiny)) & (values.data > -np.inf))
     return np.asarray((np.abs(values.data) < tiny) & (values.data != 0))
+
+
+def _checked_logs(values: Values) -> np.ndarray:
+    logs = values.positive_logs("log=True")
+    if logs.dtype == np.float32 and logs.max(initial=0) == np.inf:
+        raise OverflowError("log K is too large for float32; use dtype='float64'")
+    return logs
 
 
 def _refuse_underflow(diagonal: Values, dtype: np.dtype) -> None:
