@@ -3,24 +3,11 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from regular_models import assert_within_bound, random_strings
 
 import convkern as ck
 from contract import check_contract
 from oracles import subsequence as oracle
-
-
-def strings(letters, lengths, seed=0):
-    rng = np.random.default_rng(seed)
-    return ["".join(rng.choice(list(letters), n)) for n in lengths]
-
-
-def assert_within_bound(actual, expected, X, Y, dtype="float64"):
-    expected = np.asarray(expected)
-    assert_array_equal(actual == -np.inf, expected == -np.inf)
-    live = expected > -np.inf
-    size = np.add.outer([len(x) for x in X], [len(y) for y in Y])[live] + abs(expected[live])
-    unit = 1e-6 if dtype == "float32" else 1e-11
-    assert (abs(actual[live] - expected[live]) <= unit * size).all()
 
 
 @pytest.mark.parametrize(
@@ -38,14 +25,14 @@ def test_contract(k, backend):
 
 @pytest.mark.parametrize(("k", "decay"), [(1, 0.3), (2, 1.0), (3, 0.5), (5, 0.9)])
 def test_equals_enumeration_of_the_features(k, decay, backend):
-    X = strings("abc", range(11))
+    X = random_strings("abc", range(11))
     expected = [[oracle.kernel(x, y, k, decay) for y in X] for x in X]
     assert_allclose(ck.Subsequence(k, decay).gram(X), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("both", [False, True])
 def test_ambiguous_bases_are_averages_on_either_strand(both, backend):
-    X = strings("ACGTACGTRYBN", [2, 3, 5, 6, 7, 7])
+    X = random_strings("ACGTACGTRYBN", [2, 3, 5, 6, 7, 7])
     expected = [[oracle.kernel(x, y, 3, 0.6, oracle.IUPAC, both) for y in X] for x in X]
     k = ck.Subsequence(3, 0.6, alphabet="dna", reverse_complement=both)
     assert_allclose(k.gram(X), expected, rtol=1e-12)
@@ -60,7 +47,7 @@ def test_the_values_of_the_paper(backend):
 
 def test_strkernels_sums_the_orders(backend):
     strkernels = pytest.importorskip("strkernels")
-    X = strings("ACGT", [5, 17, 40, 41, 90, 150])
+    X = random_strings("ACGT", [5, 17, 40, 41, 90, 150])
     k = ck.Subsequence(1, 0.8)
     for order in (2, 3, 4):
         k = k + ck.Subsequence(order, 0.8)
@@ -72,7 +59,7 @@ def test_strkernels_sums_the_orders(backend):
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("alphabet", [None, "protein"])
 def test_back_ends_agree_at_all_short_lengths(alphabet, dtype, backend, monkeypatch):
-    X = strings("ARNDCQX", range(41))
+    X = random_strings("ARNDCQX", range(41))
     k = ck.Subsequence(4, 0.6, alphabet=alphabet)
     actual = {count: k.gram(X, X[-count:], log=True, dtype=dtype) for count in (1, 7, 9, 17, 41)}
     monkeypatch.setenv("CONVKERN_SIMD", "none")

@@ -1,0 +1,58 @@
+"""Fewer states for the same function: the time of a cell is in proportion to states and arcs."""
+
+from itertools import product
+
+import numpy as np
+
+from ._automaton import Automaton, State, select
+
+_ROUNDING = 1e-13
+"""Logarithms this close are one weight reached by two routes. It is 1% of the accuracy bound."""
+
+
+def merged(automaton: Automaton) -> Automaton:
+    """Merge states that emit alike and have the same past, or the same future, until none do."""
+    while len(automaton.states) > 1:
+        arcs, kept = automaton.arcs.copy(), np.ones(len(automaton.states), dtype=bool)
+        for backward, own_loops in product([False, True], repeat=2):
+            _merge_pasts(automaton.states, arcs.T if backward else arcs, kept, backward, own_loops)
+        if kept.all():
+            break
+        automaton = select(Automaton(automaton.states, arcs), kept)
+    return automaton
+
+
+def _merge_pasts(
+    states: list[State], arcs: np.ndarray, kept: np.ndarray, backward: bool, own_loops: bool
+) -> None:
+    """Merge in place. With `backward`, the arcs are transposed and so pasts are futures.
+
+    Let p and q have equal emissions, and let every arc into q be c times that from the same state
+    into p. Then F_q = c·F_p in every cell, so p can take over the arcs out of q, times c. The same
+    holds if, with `own_loops`, each also has a loop to itself of the same weight.
+    """
+
+    def past(s: int) -> tuple[bytes, np.ndarray, float]:
+        """Return the states that lead to s, all that decides F_s up to a factor, and the factor."""
+        sources = np.flatnonzero(arcs[:, s] > -np.inf)
+        sources, loop = (sources[sources != s], arcs[s, s]) if own_loops else (sources, 0)
+        factor = arcs[sources[0], s]
+        weights = [arcs[sources, s] - factor, [loop], states[s - 1].emission.ravel()]
+        return sources.tobytes(), np.concatenate(weights), factor
+
+    seen: dict[tuple[object, ...], int] = {}
+    for q in (np.flatnonzero(kept) + 1)[:: -1 if backward else 1]:
+        sources, weights, factor = past(q)
+        p = seen.setdefault((states[q - 1].step, sources, (weights.round(8) + 0.0).tobytes()), q)
+        if p == q:
+            continue
+        # The key only proposes p: it is rounded, and merges since may have changed p's arcs.
+        its_sources, its_weights, its_factor = past(p)
+        if sources == its_sources and np.allclose(weights, its_weights, rtol=0, atol=_ROUNDING):
+            c = factor - its_factor
+            # Going forward, p now carries F_p + F_q. That keeps the sum of each row at 1.
+            growth = 0.0 if backward else np.logaddexp(0, c)
+            arcs[p] = np.logaddexp(arcs[p], c + arcs[q]) - growth
+            arcs[:, p] += growth
+            arcs[q] = arcs[:, q] = -np.inf
+            kept[q - 1] = False
