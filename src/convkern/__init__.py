@@ -14,6 +14,7 @@ from .kernels.strings import *  # noqa: F403
 from .kernels.subsequence import Subsequence
 from .kernels.trees import *  # noqa: F403
 from .mmd import mmd_test
+from .neighbors import nearest
 
 __all__ = [
     "Alphabet",
@@ -28,4 +29,5 @@ __all__ = [
     "median_sigma",
     "median_width",
     "mmd_test",
+    "nearest",
 ]

@@ -12,6 +12,18 @@ from ._text import PathLike, fault
 SEPARATORS = "\t;, "
 _MISSING = frozenset(["", "?", "NA", "N/A", "#N/A"])
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+# Leading apostrophes are passed over, so that escaping can be undone without doubt.
+_FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r])")
+
+
+def escaped(text: str) -> str:
+    """Return a cell that a spreadsheet will not run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescaped(cell: str) -> str:
+    """Undo `escaped`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def separator_of(lines: Iterable[str]) -> str:
