@@ -54,7 +54,7 @@ def _pieces(value: Any) -> Iterator[bytes]:
             yield b"n" + repr(value).encode()
         elif isinstance(value, list | tuple):
             # An NLTK tree is a list with a label.
-            label = value.label() if callable(getattr(value, "label", None)) else ""
+            label = method() if callable(method := getattr(value, "label", None)) else ""
             yield f"l{len(value)} {label}".encode("utf-8", "surrogatepass")
             stack.extend(reversed(value))
         elif isinstance(value, set | frozenset):
@@ -98,7 +98,7 @@ def probe(kernel: Kernel, meta: dict[str, Any], items: Items) -> Any:
 
 def differences(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> list[str]:
     """Return what keeps a store with the attributes `stored` from being the matrix `asked`."""
-    found = []
+    found: list[str] = []
     for key in ["kernel", "parameters", "width", "values", "dtype", "symmetric"]:
         if key != "parameters" or stored.get("kernel") == asked["kernel"]:
             name = "" if key == "parameters" else key
