@@ -37,6 +37,11 @@ class Packed:
             self, starts=self.starts[index], lengths=self.lengths[index], offsets=offsets
         )
 
+    @property
+    def longest(self) -> int:
+        """The greatest length among these items."""
+        return int(self.lengths.max(initial=0))
+
     def item(self, i: int) -> np.ndarray:
         """Return the rows of one item."""
         return self.data[self.starts[i] : self.starts[i] + self.lengths[i]]

@@ -22,6 +22,7 @@ foreach name : ['cpu', 'engine', 'fill', 'layout']
 endforeach
 
 subdir('logspace')
+subdir('lanes')
 subdir('kmers')
 subdir('trees')
 subdir('automata')

@@ -11,6 +11,8 @@ from .._run import Run
 from . import driver, layout
 from .engine import Engine
 from .fill import Fill
+from .lanes import few
+from .lanes.engine import Lanes
 from .sides import Side, lane_cells, rank
 
 logger = logging.getLogger("convkern")
@@ -90,9 +92,12 @@ def _compute(
         if shape == "rectangle" and lane_cells(y, x, shape, engine.lanes) < swept:
             x, y = y, x
         with run.bar(cells, "cell", engine.name) as bar:
-            work = Fill(engine, x, y, out, shape, number > 0, threads)
-            driver.run(work, work.count, work.threads, bar.update)
-        pairs, left = work.left_over()
+            if isinstance(engine, Lanes) and few.suits(engine, x, y, shape):
+                pairs, left = few.fill(engine, x, y, out, shape, number > 0, threads, bar.update)
+            else:
+                work = Fill(engine, x, y, out, shape, number > 0, threads)
+                driver.run(work, work.count, work.threads, bar.update)
+                pairs, left = work.left_over()
         if not pairs:
             break
     else:

@@ -26,9 +26,9 @@ class AlignmentKernel(CompiledKernel):
     def _log_space(self, batch: Packed) -> Recurrence:
         """Return the recurrence in log space."""
 
+    @abstractmethod
     def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
         """Return the vector engines that suit these parameters."""
-        return []
 
     @abstractmethod
     def _shared_weight(self, batch: Packed, x: np.ndarray, y: np.ndarray) -> NDArray[np.float64]:

@@ -22,12 +22,16 @@ class CompiledKernel(Kernel):
 
     @abstractmethod
     def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
-        """Return engines for any items in `batch.data`, fastest first. The last declines none."""
+        """Return engines, fastest first, the last of which declines no pair.
+
+        They are for any items in `batch.data` that are no longer than `batch.longest`.
+        """
 
     def _fill(
         self, rows: Packed, columns: Packed | None, run: Run, dtype: np.dtype, shifts: Shifts | None
     ) -> Values:
-        engines = self._engines(rows, run)
+        longer = rows if columns is None or rows.longest >= columns.longest else columns
+        engines = self._engines(longer, run)
         return Values(schedule.matrix(engines, rows, columns, run, dtype, shifts), self._in_logs)
 
     def _matrix(self, rows: Packed, columns: Packed | None, run: Run) -> Values:

@@ -1,12 +1,15 @@
 """The global alignment, or time-warping, kernel (Shin §4.2.2; Cuturi 2007, 2011)."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _checks
 from .._batch import Packed
+from .._core.engine import Engine
+from .._core.lanes import ladders
 from .._core.logspace import global_alignment as log_space
 from .._items import Items
 from .._run import Run
@@ -103,7 +106,8 @@ class GlobalAlignment(AlignmentKernel):
     def _prepare(self, items: Items, run: Run) -> Packed:
         if self._table() is not None:
             return encode(items, resolve(self.alphabet))
-        return pack_series(items)
+        batch = pack_series(items)
+        return replace(batch, shared=ladders.Cloud.of(batch.data))
 
     def _fill(
         self, rows: Packed, columns: Packed | None, run: Run, dtype: np.dtype, shifts: Shifts | None
@@ -117,6 +121,11 @@ class GlobalAlignment(AlignmentKernel):
                     f"K is 0 for such pairs; a band above {n - m} covers them all"
                 )
         return super()._fill(rows, columns, run, dtype, shifts)
+
+    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+        if (table := self._table()) is not None:
+            return ladders.warp_symbols(batch, run.dtype, table, self._band())
+        return ladders.warp_points(batch, run.dtype, self._sigma(), self._gaussian(), self._band())
 
     def _log_space(self, batch: Packed) -> log_space.GlobalAlignment:
         return log_space.GlobalAlignment(

@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _checks
 from .._batch import Packed
+from .._core.engine import Engine
+from .._core.lanes import ladders
 from .._core.logspace import local_alignment as log_space
 from .._items import Items
 from .._run import Run
@@ -98,6 +100,9 @@ class LocalAlignment(AlignmentKernel):
 
     def _prepare(self, items: Items, run: Run) -> Packed:
         return encode(items, resolve(self.alphabet))
+
+    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+        return ladders.local_alignment(batch, run.dtype, *self._weights())
 
     def _log_space(self, batch: Packed) -> log_space.LocalAlignment:
         return log_space.LocalAlignment(batch.data, *self._weights())

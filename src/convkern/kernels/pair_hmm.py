@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _checks
 from .._batch import Packed
+from .._core.engine import Engine
+from .._core.lanes import ladders
 from .._core.logspace import pair_hmm as log_space
 from .._items import Items
 from .._run import Run
@@ -149,6 +151,9 @@ class PairHMM(AlignmentKernel):
     def _prepare(self, items: Items, run: Run) -> Packed:
         batch, weights = encode(items, resolve(self.alphabet)), self._weights()
         return replace(batch, offsets=batch.sums(weights.insert) + weights.end / 2)
+
+    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+        return ladders.pair_hmm(batch, run.dtype, *self._weights()[:2])
 
     def _log_space(self, batch: Packed) -> log_space.PairHMM:
         return log_space.PairHMM(batch.data, *self._weights())

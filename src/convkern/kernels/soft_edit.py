@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from .. import _checks
 from .._batch import Packed
+from .._core.engine import Engine
+from .._core.lanes import ladders
 from .._core.logspace import soft_edit as log_space
 from .._items import Items
 from .._run import Run
@@ -118,6 +120,9 @@ class SoftEdit(AlignmentKernel):
     def _prepare(self, items: Items, run: Run) -> Packed:
         batch = encode(items, self._alphabet())
         return replace(batch, offsets=batch.lengths.astype(np.float64) * self._gap())
+
+    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+        return ladders.soft_edit(batch, run.dtype, *self._substitutions(), self._gap())
 
     def _log_space(self, batch: Packed) -> log_space.SoftEdit:
         return log_space.SoftEdit(batch.data, *self._substitutions(), self._gap())

@@ -1,0 +1,125 @@
+# Lanes across items: a task's y's lie side by side, and each x is shared by all lanes.
+#
+# The outer loop is over strips. A strip's weights are then built once for all x's and stay in the
+# first-level cache, and the only thing that grows with length is the edge, a vector for each row.
+
+cdef struct Across:
+    Sweep job
+    wide* results
+    Py_ssize_t* cuts
+    Py_ssize_t* tiles  # How many each x has.
+    num* edges
+    vec* exponents
+    real* points
+
+
+cdef void reserve_task(
+    Across* room, const Model* model, Py_ssize_t rows, Py_ssize_t count, Arena* arena
+) noexcept nogil:
+    begin(&room.job, model, True)
+    reserve_weights(&room.job, arena)
+    room.results = <wide*>take(arena, count * sizeof(wide))
+    room.tiles = <Py_ssize_t*>take(arena, count * sizeof(Py_ssize_t))
+    room.points = <real*>take(arena, rows * max(1, model.channels) * sizeof(real))
+    room.edges = <num*>take(arena, rows * edge_states(model.kind) * sizeof(num))
+    # A tile can be a single row, but pages that are never touched cost nothing.
+    room.cuts = <Py_ssize_t*>take(arena, rows * sizeof(Py_ssize_t))
+    room.exponents = <vec*>take(arena, rows * sizeof(vec))
+
+
+cdef Py_ssize_t task_bytes(const Model* model, Py_ssize_t rows, Py_ssize_t count) noexcept nogil:
+    cdef Across room
+    cdef Arena arena = Arena(1)
+    reserve_task(&room, model, rows, count, &arena)
+    return arena.at
+
+
+cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil:
+    cdef Kind kind = model.kind
+    cdef Source source = source_of(model, True)
+    cdef Span ys[LANES]
+    cdef Span x
+    cdef vec remaining = splat(0)
+    cdef Py_ssize_t i, k, lane, channel, channels = max(1, model.channels)
+    cdef Py_ssize_t rows = 0, tallest = 0, widest = 0, shortest = task.ys[0].length
+    for k in range(task.x_count):
+        rows += task.xs[k].length
+        tallest = max(tallest, task.xs[k].length)
+    for lane in range(LANES):
+        ys[lane] = task.ys[min(lane, task.y_count - 1)]
+        widest, shortest = max(widest, ys[lane].length), min(shortest, ys[lane].length)
+
+    cdef Across room
+    cdef Arena arena = Arena(<size_t>scratch)
+    cdef Sweep* job = &room.job
+    reserve_task(&room, model, rows, task.x_count, &arena)
+    cdef Py_ssize_t tile_count = cut_tiles(model, tallest, widest, True, room.cuts)
+    job.cuts = room.cuts
+
+    rows = 0
+    for k in range(task.x_count):
+        x = task.xs[k]
+        room.tiles[k] = tiles_above(room.cuts, tile_count, x.length)
+        room.results[k] = wide_of(splat(kind == LOCAL_ALIGNMENT), splat(0))
+        if source == EQUALITY or model.points:
+            for i in range(x.length):
+                for channel in range(channels):
+                    room.points[(rows + i) * channels + channel] = coordinate(
+                        model, x.start + i, channel
+                    )
+        rows += x.length
+
+    cdef Py_ssize_t reach = <Py_ssize_t>min(ceil(model.band) - 1, <double>(tallest + widest))
+    cdef Py_ssize_t first, last, first_tile
+    while job.column < widest:
+        load_columns(job, source, ys)
+        for lane in range(LANES):
+            lanes_of(&remaining)[lane] = ys[lane].length - job.column
+        # The row above the band is swept too, since it brings in the corner.
+        first = max(0, job.column - reach - 1)
+        first_tile = tiles_above(room.cuts, tile_count, first + 1) - 1
+        job.edge, job.edge_exponents, job.x_points = room.edges, room.exponents, room.points
+        for k in range(task.x_count):
+            x = task.xs[k]
+            last = min(x.length, job.column + width(kind) + reach)
+            if job.column == 0:
+                start_edge(kind, job.edge, x.length, job.edge_exponents, room.tiles[k])
+            if any_less(splat(0) * room.results[k].m, remaining):  # A lane has work and no NaN.
+                job.x_codes = model.codes + x.start if model.codes else NULL
+                sweep(source, job, True, first, last, first_tile)
+                room.results[k] = harvest(
+                    job, room.results[k], remaining, job.column + width(kind) >= shortest
+                )
+                if beat(task.pulse, max(0, last - first) * width(kind) * task.y_count):
+                    return
+            job.edge += x.length * edge_states(kind)
+            job.edge_exponents += room.tiles[k]
+            job.x_points += x.length * channels
+        job.column += width(kind)
+
+    for k in range(task.x_count):
+        store_logs(room.results[k], task.values + k * LANES)
+        if kind == WARP or shortest == 0:
+            for lane in range(LANES):
+                settle(model, task.xs[k].length, ys[lane].length, task.values + k * LANES + lane)
+
+
+cdef inline void settle(
+    const Model* model, Py_ssize_t n, Py_ssize_t m, double* value
+) noexcept nogil:
+    """Correct the values that no sweep gives."""
+    if n == 0 or m == 0:
+        value[0] = -INFINITY if model.kind == WARP and n != m else 0
+    elif fabs(n - m) >= model.band:
+        value[0] = -INFINITY
+
+
+cdef Py_ssize_t tiles_above(
+    const Py_ssize_t* cuts, Py_ssize_t count, Py_ssize_t rows
+) noexcept nogil:
+    """Return how many tiles it takes to cover `rows`."""
+    cdef Py_ssize_t low = 0, high = count - 1, middle
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if cuts[middle] < rows else (low, middle)
+    return low + 1 if rows else 0

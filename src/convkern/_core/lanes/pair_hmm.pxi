@@ -1,0 +1,18 @@
+# Pair HMM. Dividing cell (i,j) by the insertion weights of all letters before it leaves,
+# with w = s(a,b)/(g(a)·g(b)),
+#
+#     X(i,j) = X(i-1,j) + w·Y(i-1,j-1)         Y(i,j) = Y(i,j-1) + X(i,j)
+#
+# Range: as for soft edit, since Y never decreases along a row or a column. X may underflow, but it
+# only matters through sums with a Y, which is at least 2^floor.
+
+cdef inline void pair_hmm_row(Strip* s, const num* w, num* edge, factor f) noexcept nogil:
+    cdef int c
+    cdef num left = scaled(edge[0], f), diagonal = s.corner
+    s.corner = left
+    for c in range(width(PAIR_HMM)):
+        s.down[c] = plus(times(w[c], diagonal), s.down[c])
+        diagonal = s.across[c]
+        left = plus(left, s.down[c])
+        s.across[c] = left
+    edge[0] = left

@@ -1,0 +1,107 @@
+# A strip is a few neighbouring columns, held in registers while all rows are swept over them.
+
+cdef enum:
+    WIDEST = 8
+
+
+cdef enum Source:  # Where the weight of a cell comes from; see weights.pxi.
+    PROFILE
+    TRANSPOSED
+    EQUALITY
+    POLYNOMIAL
+    GENERAL
+
+
+cdef struct Strip:  # The last row swept. The true values are these times 2^exponent.
+    vec exponent
+    num corner  # `across`, in the column to the left of the strip.
+    num across[WIDEST]  # What the next row reads diagonally.
+    num down[WIDEST]  # What only the same column reads, if anything.
+
+
+cdef struct Sweep:  # Some rows of x against the strip's columns of y.
+    Strip strip
+    wide total  # The sum of M, for local alignment.
+    vec least  # The least cell, for warping.
+    num match
+    num mismatch
+    num open
+    num extend
+
+    const Model* model
+    const Py_ssize_t* cuts  # The rows at which tiles end.
+    num* edge  # For each row, what crosses from one strip to the next.
+    vec* edge_exponents  # One for each tile.
+    Py_ssize_t column  # The number of columns to the left of the strip.
+
+    bint shared  # Whether the lanes have the same x. If not, a row has a vector of its own.
+    const int* x_codes
+    const real* x_points
+    const Py_ssize_t* x_offsets
+    vec* y_points
+    num* profile
+    real* transposed
+
+
+cdef inline int width(Kind kind) noexcept nogil:
+    """Return the most columns that leave room in the registers for the arithmetic."""
+    if IS_WIDE:
+        return 4
+    return WIDEST if REGISTERS == 32 or kind == SOFT_EDIT else 4
+
+
+cdef inline int edge_states(Kind kind) noexcept nogil:
+    return 2 if kind == LOCAL_ALIGNMENT else 1
+
+
+cdef inline bint has_down(Kind kind) noexcept nogil:
+    return kind == PAIR_HMM or kind == LOCAL_ALIGNMENT
+
+
+cdef inline void start_strip(Kind kind, Strip* strip, bint leftmost) noexcept nogil:
+    """Set row 0. With the gap weights divided out it is all ones, except for warping."""
+    cdef int c
+    cdef bint empty = kind == WARP and not leftmost
+    strip.exponent = splat(NO_EXPONENT if empty else 0)
+    strip.corner = zero() if empty else one()
+    for c in range(width(kind)):
+        strip.across[c] = zero() if kind == WARP else one()
+        strip.down[c] = zero()
+
+
+cdef void start_edge(
+    Kind kind, num* edge, Py_ssize_t rows, vec* exponents, Py_ssize_t tiles
+) noexcept nogil:
+    """Set column 0."""
+    cdef Py_ssize_t i
+    cdef num first = zero() if kind == WARP else one()
+    for i in range(rows):
+        edge[i * edge_states(kind)] = first
+        if edge_states(kind) == 2:
+            edge[2 * i + 1] = zero()
+    for i in range(tiles):
+        exponents[i] = splat(NO_EXPONENT if kind == WARP else 0)
+
+
+cdef Py_ssize_t cut_tiles(
+    const Model* model, Py_ssize_t rows, Py_ssize_t columns, bint ramp, Py_ssize_t* cuts
+) noexcept nogil:
+    """Cut `rows` into tiles that are expected to stay in range, and return how many there are.
+
+    Row i of a table with m columns has about m/i times the paths of the row above, so the top
+    tiles are lower. Without `ramp` all are that low, and so fit anywhere in the table. Scaling is
+    exact, so the cuts never change a value: they only decide how often a pair has to be redone.
+    """
+    cdef Py_ssize_t count = 0, i = 0
+    cdef double bits
+    cdef int height = 0
+    while i < rows:
+        if height < model.height and (ramp or i == 0):
+            bits = model.growth
+            if model.kind != LOCAL_ALIGNMENT:
+                bits += log2(1 + columns / (i + 3.0))
+            height = <int>max(1.0, min(<double>model.height, model.headroom / max(bits, 1.0)))
+        i += height
+        cuts[count] = i
+        count += 1
+    return count

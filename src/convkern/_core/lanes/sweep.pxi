@@ -1,0 +1,136 @@
+# Sweeping rows over a strip, a tile at a time. Each tile has one exponent a lane.
+
+cdef inline factor rescale(
+    Kind kind, Strip* s, num left, vec* edge_exponent, vec floor
+) noexcept nogil:
+    """Scale the strip so that the next tile starts near 2^floor. Return the factor for its edge."""
+    cdef int c
+    cdef vec exponent = s.exponent
+    if kind == WARP:  # Its corner is 0 in row 0, in column 0 and outside a band.
+        exponent = vmax(
+            exponent + exponent_of(vmax(mantissa(s.corner), mantissa(s.across[0]))),
+            edge_exponent[0] + exponent_of(mantissa(left)),
+        ) - floor
+    else:
+        exponent += exponent_of(mantissa(s.corner)) - floor
+    cdef factor own = factor_of(s.exponent - exponent)
+    cdef factor edge = factor_of(edge_exponent[0] - exponent)
+    s.exponent = edge_exponent[0] = exponent
+    s.corner = scaled(s.corner, own)
+    for c in range(width(kind)):
+        s.across[c] = scaled(s.across[c], own)
+        if has_down(kind):
+            s.down[c] = scaled(s.down[c], own)
+    return edge
+
+
+cdef inline void sweep_as(
+    Kind kind, Source source, Sweep* job, bint fresh, Py_ssize_t i, Py_ssize_t rows, Py_ssize_t tile
+) noexcept nogil:
+    """Sweep rows `i` to `rows`, the first of which is in `tile`. `fresh` starts from row 0.
+
+    It is inlined for constant `kind` and `source`, and the local copy of the strip then lives in
+    registers.
+    """
+    cdef Strip s
+    cdef num w[WIDEST]
+    cdef num* edge = job.edge
+    cdef num d = job.open, e = job.extend, unit, part
+    cdef wide total = wide_of(splat(0), splat(0))
+    cdef vec least = splat(INFINITY), floor = splat(job.model.floor)
+    cdef factor f
+    cdef Py_ssize_t end
+    if fresh:
+        start_strip(kind, &s, job.column == 0)
+    else:
+        copy_strip(kind, &s, &job.strip)
+
+    while i < rows:
+        end = min(job.cuts[tile], rows)
+        f = rescale(kind, &s, edge[i * edge_states(kind)], job.edge_exponents + tile, floor)
+        unit, part = scaled(one(), factor_of(-s.exponent)), zero()
+        while i < end:
+            row_weights(kind, source, job, i, w)
+            if kind == SOFT_EDIT:
+                soft_edit_row(&s, w, edge + i, f)
+            elif kind == PAIR_HMM:
+                pair_hmm_row(&s, w, edge + i, f)
+            elif kind == LOCAL_ALIGNMENT:
+                part = plus(part, local_alignment_row(&s, w, edge + 2 * i, f, d, e, unit))
+            else:
+                least = warp_row(&s, w, edge + i, f, least, source == GENERAL)
+            i += 1
+        if kind == LOCAL_ALIGNMENT:
+            total = wide_plus(total, widened(part, s.exponent))
+        tile += 1
+
+    copy_strip(kind, &job.strip, &s)
+    job.total, job.least = total, least
+
+
+cdef inline void copy_strip(Kind kind, Strip* target, const Strip* strip) noexcept nogil:
+    cdef int c
+    target.exponent, target.corner = strip.exponent, strip.corner
+    for c in range(width(kind)):
+        target.across[c] = strip.across[c]
+        if has_down(kind):
+            target.down[c] = strip.down[c]
+
+
+cdef inline void sweep_table(
+    Kind kind, Source source, Sweep* job, bint fresh, Py_ssize_t i, Py_ssize_t rows, Py_ssize_t tile
+) noexcept nogil:
+    if source == PROFILE:
+        sweep_as(kind, PROFILE, job, fresh, i, rows, tile)
+    else:
+        sweep_as(kind, TRANSPOSED, job, fresh, i, rows, tile)
+
+
+cdef void sweep(
+    Source source, Sweep* job, bint fresh, Py_ssize_t i, Py_ssize_t rows, Py_ssize_t tile
+) noexcept nogil:
+    cdef Kind kind = job.model.kind
+    if source == POLYNOMIAL and not IS_WIDE:
+        sweep_as(WARP, POLYNOMIAL, job, fresh, i, rows, tile)
+    elif kind == WARP:
+        sweep_as(WARP, GENERAL, job, fresh, i, rows, tile)
+    elif source == EQUALITY:
+        sweep_as(SOFT_EDIT, EQUALITY, job, fresh, i, rows, tile)
+    elif kind == SOFT_EDIT:
+        sweep_table(SOFT_EDIT, source, job, fresh, i, rows, tile)
+    elif kind == PAIR_HMM:
+        sweep_table(PAIR_HMM, source, job, fresh, i, rows, tile)
+    else:
+        sweep_table(LOCAL_ALIGNMENT, source, job, fresh, i, rows, tile)
+
+
+cdef void begin(Sweep* job, const Model* model, bint shared) noexcept nogil:
+    job.model, job.shared, job.column = model, shared, 0
+    job.match, job.mismatch = from_log(model.match), from_log(model.mismatch)
+    job.open, job.extend = from_log(model.open), from_log(model.extend)
+
+
+cdef inline wide harvest(const Sweep* job, wide result, vec remaining, bint ending) noexcept nogil:
+    """Add the swept strip's part of K to `result`, and make it NaN where the range was left.
+
+    `remaining` is each lane's columns from the strip's first on. `ending` says that the last row
+    was swept, so that lanes whose last column is in the strip are complete.
+    """
+    cdef Kind kind = job.model.kind
+    cdef int c, columns = width(kind)
+    cdef num last = zero()
+    cdef wide total = job.total
+    if kind == LOCAL_ALIGNMENT:
+        total.m = if_less(splat(0), remaining, total.m, splat(0))
+        total.e = if_less(splat(0), remaining, total.e, splat(NO_EXPONENT))
+        return wide_plus(result, total)
+    if ending:
+        for c in range(columns):
+            last = num_if_equal(remaining, splat(c + 1), job.strip.across[c], last)
+        result = wide_plus(result, widened(last, job.strip.exponent))
+    # Noticing an overflow now, and not in the result, saves the rest of the work.
+    cdef vec spoilt = splat(0) * mantissa(job.strip.across[0])
+    if kind == WARP:
+        spoilt = if_less(job.least, lowered(splat(1), splat(SAFE_EXPONENT)), splat(NAN), spoilt)
+    result.m += if_less(splat(0), remaining, spoilt, splat(0))
+    return result
