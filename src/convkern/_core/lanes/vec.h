@@ -57,56 +57,58 @@ typedef word uvec __attribute__((vector_size(CK_BYTES)));
 
 CK_INLINE vec splat(real a) { return a - (vec){0}; }
 
-/* `a` in the lanes where the comparison holds, and `b` in the others. */
-#if CK_BYTES == 64
-#define CK_WHERE(name, op, predicate)                                                             \
-    CK_INLINE vec name(vec left, vec right, vec a, vec b) {                                       \
-        return CK_SUFFIX(_mm512_mask_blend)(CK_COMPARE(left, right, predicate), b, a);            \
-    }
-#if CK_NUMBER == CK_FLOAT32
-#define CK_COMPARE _mm512_cmp_ps_mask
-#else
-#define CK_COMPARE _mm512_cmp_pd_mask
-#endif
-#else
-#define CK_WHERE(name, op, predicate)                                                             \
-    CK_INLINE vec name(vec left, vec right, vec a, vec b) {                                       \
-        ivec holds = (ivec)(left op right);                                                       \
-        return (vec)((holds & (ivec)a) | (~holds & (ivec)b));                                     \
-    }
-#endif
-CK_WHERE(if_less, <, _CMP_LT_OQ)
-CK_WHERE(if_equal, ==, _CMP_EQ_OQ)
-
-/* Both give `b` where either argument is NaN. */
-#if defined(__x86_64__)
 #if CK_BYTES == 64
 #define CK_X86(name) CK_SUFFIX(_mm512_##name)
 #elif CK_BYTES == 32
 #define CK_X86(name) CK_SUFFIX(_mm256_##name)
-#else
+#elif defined(__x86_64__)
 #define CK_X86(name) CK_SUFFIX(_mm_##name)
 #endif
+
+/* Comparisons give a mask, which is false for NaN. They are intrinsics on x86, where GCC 12 crashes
+ * on some of its own comparisons of vectors. */
+#if CK_BYTES == 64
+#define CK_COMPARE(a, b, predicate) CK_JOIN(CK_X86(cmp), _mask)(a, b, predicate)
+#define CK_JOIN(first, second) CK_PASTE(first, second)
+#define CK_PASTE(first, second) first##second
+#define CK_LESS(a, b) CK_COMPARE(a, b, _CMP_LT_OQ)
+#define CK_EQUAL(a, b) CK_COMPARE(a, b, _CMP_EQ_OQ)
+#define CK_CHOOSE(mask, a, b) CK_X86(mask_blend)(mask, b, a)
+#define CK_ANY(mask) (mask)
+#elif CK_BYTES == 32
+#define CK_LESS(a, b) CK_X86(cmp)(a, b, _CMP_LT_OQ)
+#define CK_EQUAL(a, b) CK_X86(cmp)(a, b, _CMP_EQ_OQ)
+#define CK_CHOOSE(mask, a, b) CK_X86(blendv)(b, a, mask)
+#define CK_ANY(mask) CK_X86(movemask)(mask)
+#elif defined(__x86_64__)
+#define CK_LESS(a, b) CK_X86(cmplt)(a, b)
+#define CK_EQUAL(a, b) CK_X86(cmpeq)(a, b)
+#define CK_CHOOSE(mask, a, b) CK_X86(or)(CK_X86(and)(mask, a), CK_X86(andnot)(mask, b))
+#define CK_ANY(mask) CK_X86(movemask)(mask)
+#else
+#define CK_LESS(a, b) ((ivec)((a) < (b)))
+#define CK_EQUAL(a, b) ((ivec)((a) == (b)))
+#define CK_CHOOSE(mask, a, b) (vec)(((mask) & (ivec)(a)) | (~(mask) & (ivec)(b)))
+#define CK_ANY(mask) ((mask)[0] | (mask)[1] | (mask)[LANES - 2] | (mask)[LANES - 1])
+#endif
+
+/* `a` in the lanes where the comparison holds, and `b` in the others. */
+CK_INLINE vec if_less(vec left, vec right, vec a, vec b) {
+    return CK_CHOOSE(CK_LESS(left, right), a, b);
+}
+CK_INLINE vec if_equal(vec left, vec right, vec a, vec b) {
+    return CK_CHOOSE(CK_EQUAL(left, right), a, b);
+}
+CK_INLINE int any_less(vec a, vec b) { return CK_ANY(CK_LESS(a, b)) != 0; }
+
+/* Both give `b` where either argument is NaN. */
+#ifdef CK_X86
 CK_INLINE vec vmin(vec a, vec b) { return CK_X86(min)(a, b); }
 CK_INLINE vec vmax(vec a, vec b) { return CK_X86(max)(a, b); }
 #else
 CK_INLINE vec vmin(vec a, vec b) { return if_less(a, b, a, b); }
 CK_INLINE vec vmax(vec a, vec b) { return if_less(b, a, a, b); }
 #endif
-
-/* Whether `a` is below `b` in any lane. */
-CK_INLINE int any_less(vec a, vec b) {
-#if CK_BYTES == 64
-    return CK_COMPARE(a, b, _CMP_LT_OQ) != 0;
-#elif defined(__x86_64__)
-    return CK_X86(movemask)((vec)(a < b)) != 0;
-#else
-    ivec holds = (ivec)(a < b);
-    whole any = 0;
-    for (int lane = 0; lane < LANES; lane++) any |= holds[lane];
-    return any != 0;
-#endif
-}
 
 /* floor(log2 a) for a >= 0. It is -BIAS for 0, and above BIAS for infinity and NaN. */
 CK_INLINE vec exponent_of(vec a) {
