@@ -1,0 +1,1 @@
+"""The engines of the kernels that compare windows of strings."""

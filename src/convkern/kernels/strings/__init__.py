@@ -1,3 +1,8 @@
-"""To be filled."""
+"""Kernels that count the k-mers which two strings share, exactly or nearly."""
 
-__all__: list[str] = []
+from .gapped import GappedKmer
+from .mismatch import Mismatch
+from .spectrum import Spectrum
+from .weighted_degree import WeightedDegree
+
+__all__ = ["GappedKmer", "Mismatch", "Spectrum", "WeightedDegree"]

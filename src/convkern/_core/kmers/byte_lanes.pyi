@@ -1,0 +1,2 @@
+SWEEP: object
+LANES: int

@@ -1,0 +1,6 @@
+import numpy as np
+
+from ..engine import Engine
+
+def productions(nodes: np.ndarray, wide: bool, *, decay: float, cut: float) -> Engine: ...
+def subsequences(nodes: np.ndarray, wide: bool, *, decay: float, depth_decay: float) -> Engine: ...
