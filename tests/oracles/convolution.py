@@ -28,9 +28,7 @@ def field_weight(cliques, fixed):
 def field_kernel(cliques, kernels, x, y):
     """§3.5 before normalising. kernels[clique] is a function of two assignments to the clique."""
     return sum(
-        math.prod(
-            kernels[c](tuple(u[v] for v in c), tuple(w[v] for v in c)) for c in cliques
-        )
+        math.prod(kernels[c](tuple(u[v] for v in c), tuple(w[v] for v in c)) for c in cliques)
         for u, w in product(_states(cliques, x), _states(cliques, y))
     )
 

@@ -76,7 +76,9 @@ def test_counts_are_exact(tiling):
     expected = [[sum(a[word] * b[word] for word in a) for b in counts] for a in counts]
     assert expected[0][0] == 99998**2
     assert ck.Convolution(triplets, ck.Identity()).gram(X).tolist() == expected
-    assert ck.SetKernel(ck.Identity()).gram(counts, counts[:2]).tolist() == [r[:2] for r in expected]
+    assert ck.SetKernel(ck.Identity()).gram(counts, counts[:2]).tolist() == [
+        r[:2] for r in expected
+    ]
 
 
 def test_logarithms_keep_their_range(tiling):
@@ -92,7 +94,9 @@ def test_logarithms_keep_their_range(tiling):
 def test_extreme_weights_keep_range_and_sign(tiling):
     k = ck.SetKernel(ck.Identity())
     X = [{"a": 1e200, "b": 1e-200}, {"b": 1e-200, "c": 1.0}]
-    assert_allclose(k.gram(X, log=True), np.log(10) * np.array([[400, -400], [-400, 0]]), atol=1e-12)
+    assert_allclose(
+        k.gram(X, log=True), np.log(10) * np.array([[400, -400], [-400, 0]]), atol=1e-12
+    )
     with pytest.raises(OverflowError):
         k.gram(X)
     assert_allclose(k.normalized().pair({"a": 3e200, "b": 4e200}, {"a": -1e-200}), -0.6)

@@ -45,7 +45,9 @@ def test_equal_values_of_different_types_reach_the_function_as_they_are():
 
 
 def test_a_function_kernel_serves_an_svm():
-    model = SVC(kernel=ck.FunctionKernel(np.dot)).fit([[-2, 0], [-1, 1], [1, 0], [2, 1]], list("aabb"))
+    model = SVC(kernel=ck.FunctionKernel(np.dot)).fit(
+        [[-2, 0], [-1, 1], [1, 0], [2, 1]], list("aabb")
+    )
     assert model.predict([[-3, 0], [3, 0]]).tolist() == ["a", "b"]
 
 

@@ -16,7 +16,7 @@ def select(values: Values, pick: Callable[[np.ndarray], np.ndarray]) -> Values:
 
     def own(array: np.ndarray) -> np.ndarray:
         part = pick(array)
-        return part.copy() if np.may_share_memory(part, array) else part
+        return part.copy() if np.may_share_memory(part, array) or not part.size else part
 
     negative = None if values.negative is None else own(values.negative)
     return Values(own(values.data), values.is_log, negative)
