@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -21,8 +21,6 @@ class _Entry:
     takes: str
     needs_letters: bool = False
     """Whether it has tables over its alphabet, so that text needs a list of its letters."""
-    defaults: dict[str, Any] = field(default_factory=dict)
-    """Values for the parameters that have no default in the library."""
 
 
 KERNELS = {
@@ -30,6 +28,15 @@ KERNELS = {
     "soft-edit": _Entry("SoftEdit", "sequences"),
     "local-alignment": _Entry("LocalAlignment", "sequences", needs_letters=True),
     "global-alignment": _Entry("GlobalAlignment", "series"),
+    "spectrum": _Entry("Spectrum", "sequences"),
+    "mismatch": _Entry("Mismatch", "sequences", needs_letters=True),
+    "gapped-kmer": _Entry("GappedKmer", "sequences"),
+    "subsequence": _Entry("Subsequence", "sequences"),
+    "weighted-degree": _Entry("WeightedDegree", "sequences"),
+    "subset-tree": _Entry("SubsetTree", "trees"),
+    "subtree": _Entry("Subtree", "trees"),
+    "partial-tree": _Entry("PartialTree", "trees"),
+    "elastic-tree": _Entry("ElasticTree", "trees"),
 }
 _USUAL = {
     "protein": "local-alignment",
@@ -87,7 +94,6 @@ def choose(
         raise ValueError(
             f"{name} has no parameter {unknown[0]!r}; its parameters are {', '.join(known)}"
         )
-    given = entry.defaults | given
     if kind == "series" and given.get("sigma", "median") == "median":
         given["sigma"] = ck.median_sigma(reference)
     if alphabet == "text" and entry.needs_letters and "alphabet" not in given:
@@ -100,7 +106,7 @@ def choose(
         options += ["--alphabet", alphabet]
         arguments["alphabet"] = None if alphabet == "text" else alphabet
     for key, value in given.items():
-        plain = isinstance(value, str) and _value(key, value) == value
+        plain = isinstance(value, str) and _value(key, value.strip()) == value
         options += ["-p", f"{key}={value if plain else json.dumps(value, separators=(',', ':'))}"]
     return Choice(build(**arguments), options)
 

@@ -6,6 +6,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -130,9 +131,11 @@ def _store(path: PathLike) -> GramFile:
 
 def _table(path: PathLike) -> GramFile:
     text = lines(path)
-    start, line = next(text, (1, ""))
-    separator = next((mark for mark in SEPARATORS if mark in line), " ")
-    corner, *columns = cells(path, start, line, separator) or [""]
+    head = list(islice(text, 5))
+    separator = next((mark for mark in SEPARATORS if head and mark in head[-1][1]), " ")
+    rows = ((n, row) for n, line in chain(head, text) if (row := cells(path, n, line, separator)))
+    # A title has a single cell.
+    start, (corner, *columns) = next(((n, row) for n, row in rows if len(row) > 1), (1, [""]))
     meta: dict[str, Any] = {}
     if match := re.fullmatch(r"convkern/(\d{1,9})/?(.*)", corner):
         meta = {"format_version": int(match[1]), "values": match[2] or None}
@@ -141,13 +144,13 @@ def _table(path: PathLike) -> GramFile:
         raise fault(path, start, "a matrix starts with a row of column ids, after a corner cell")
     numbers, ids = Numbers(path), []
     data = bytearray()  # It grows in place, where a list of rows would need a second copy.
-    for number, line in text:
-        if not (row := cells(path, number, line, separator)):
-            continue
+    for number, row in rows:
         if len(row) != len(columns) + 1:
             raise fault(path, number, f"there are {len(row) - 1} values for {len(columns)} ids")
         ids.append(unescaped(row[0]))
         data += numbers.row(number, row[1:]).tobytes()
     numbers.finish()
+    if not ids:
+        raise ValueError(f"{name_of(path)} has a row of ids, but no rows of values")
     matrix = np.frombuffer(data, dtype=np.float64).reshape(len(ids), len(columns))
     return GramFile(matrix, ids, list(map(unescaped, columns)), meta)

@@ -112,7 +112,7 @@ def _without_headers(path: PathLike, text: Lines) -> Lines:
 def _check_single_column(path: PathLike, items: list[str]) -> None:
     for separator in "\t,;":
         rows = [item for item in items if separator in item and separator + " " not in item]
-        if len(rows) > max(1, 0.9 * len(items)):
+        if len(rows) > 0.9 * len(items) and sum(row.count(separator) for row in rows) > 1:
             raise ValueError(
                 f"{name_of(path)} looks like a table with {separator!r} between its columns; keep "
                 f"only the column of sequences, or convert it to FASTA; {_AS_LINES}"
