@@ -53,7 +53,11 @@ cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil
     cdef Arena arena = Arena(<size_t>scratch)
     cdef Sweep* job = &room.job
     reserve_task(&room, model, rows, task.x_count, &arena)
-    cdef Py_ssize_t tile_count = cut_tiles(model, tallest, widest, True, room.cuts)
+    cdef bint tilted = kind == LOCAL_ALIGNMENT and not IS_WIDE
+    cdef Tilt tilt
+    if tilted:
+        begin_tilt(&tilt, model)
+    cdef Py_ssize_t tile_count = cut_tiles(model, tallest, widest, room.cuts)
     job.cuts = room.cuts
 
     rows = 0
@@ -73,6 +77,8 @@ cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil
     cdef Py_ssize_t first, last, first_tile
     while job.column < widest:
         load_columns(job, source, ys)
+        if tilted:
+            tilt_profile(&tilt, model, <vec*>job.profile)
         for lane in range(LANES):
             lanes_of(&remaining)[lane] = ys[lane].length - job.column
         # The row above the band is swept too, since it brings in the corner.
@@ -84,9 +90,14 @@ cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil
             last = min(x.length, job.column + width(kind) + reach)
             if job.column == 0:
                 start_edge(kind, job.edge, x.length, job.edge_exponents, room.tiles[k])
+                if tilted:
+                    tilt_edge(&tilt, model.height, <vec*>job.edge, x.length)
             if any_less(splat(0) * room.results[k].m, remaining):  # A lane has work and no NaN.
                 job.x_codes = model.codes + x.start if model.codes else NULL
-                sweep(source, job, True, first, last, first_tile)
+                if tilted:
+                    sweep_tilted(job, &tilt, last)
+                else:
+                    sweep(source, job, True, first, last, first_tile)
                 room.results[k] = harvest(
                     job, room.results[k], remaining, job.column + width(kind) >= shortest
                 )
@@ -97,8 +108,11 @@ cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil
             job.x_points += x.length * channels
         job.column += width(kind)
 
+    cdef double least = least_tilted_log(&tilt, widest) if tilted else -INFINITY
     for k in range(task.x_count):
         store_logs(room.results[k], task.values + k * LANES)
+        for i in range(k * LANES, (k + tilted) * LANES):
+            task.values[i] = NAN if task.values[i] < least else task.values[i]
         if kind == WARP or shortest == 0:
             for lane in range(LANES):
                 settle(model, task.xs[k].length, ys[lane].length, task.values + k * LANES + lane)

@@ -1,7 +1,7 @@
 """One build of the lanes. It holds only functions, since types would differ between builds."""
 
 from cpython.pycapsule cimport PyCapsule_New
-from libc.math cimport INFINITY, M_LN2, M_LOG2E, NAN, ceil, fabs, log2
+from libc.math cimport INFINITY, M_LN2, M_LOG2E, NAN, ceil, exp, expm1, fabs, frexp, log, log2
 from libc.string cimport memcpy, memset
 
 from convkern._core.lanes.model cimport *
@@ -15,6 +15,7 @@ include "local_alignment.pxi"
 include "warp.pxi"
 include "weights.pxi"
 include "sweep.pxi"
+include "local_tilted.pxi"
 include "across.pxi"
 include "within.pxi"
 

@@ -26,6 +26,7 @@ cdef class Lanes(Engine):
             kind=KINDS[plan.kind],
             height=plan.height,
             floor=plan.floor,
+            slack=plan.slack,
             headroom=plan.headroom,
             growth=plan.growth,
             codes=<const int*>address(plan.codes),

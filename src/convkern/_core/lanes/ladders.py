@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..._batch import Packed
 from ..engine import Engine
 from .engine import Lanes
-from .plan import Plan, build, for_number, numbers
+from .plan import STRIP, Plan, build, for_number, numbers
 
 _BITS = 1 / math.log(2)
 # Dividing out the gap weights costs about 1e-16 of their logarithm a letter, which must stay
@@ -71,9 +71,11 @@ def local_alignment(
     batch: Packed, dtype: np.dtype, match: NDArray[np.float64], open: float, extend: float
 ) -> list[Engine]:
     """The arguments are those of the recurrence in log space."""
-    plan = Plan("local alignment", table=match, open=open, extend=extend, growth=_growth(match))
+    plan = Plan("local alignment", table=match, open=open, extend=extend)
+    plan = replace(plan, growth=_growth(match) - 2 * extend * _BITS)
     drop = -(2 * min(open, extend) + open + min(match.min(), 0)) * _BITS
-    return _ladder(plan, batch, dtype, drop, -extend * _BITS)
+    # Tilted cells do not decay, and `Wavefront` allows for the others.
+    return _ladder(plan, batch, dtype, drop - 2 * STRIP * extend * _BITS)
 
 
 def _band_bits(band: float) -> float:

@@ -13,10 +13,10 @@ cdef inline num local_alignment_row(
 ) noexcept nogil:
     """Return the row's sum of M."""
     cdef int c
-    cdef num Y = scaled(edge[1], f), diagonal = s.corner, M, P, total
-    s.corner = scaled(edge[0], f)
+    cdef num Y = entering(edge[1], f), diagonal = s.corner, M, P, total
+    s.corner = entering(edge[0], f)
     for c in range(width(LOCAL_ALIGNMENT)):
-        M = times(w[c], diagonal)
+        M = pinned(times(w[c], diagonal))
         P = plus(times(d, s.down[c]), M)
         s.down[c] = plus(times(e, s.down[c]), M)
         diagonal = s.across[c]

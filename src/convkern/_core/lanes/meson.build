@@ -16,7 +16,9 @@ endif
 # A strip stays in registers only if the loops over its columns are inlined and unrolled.
 lanes_flags = [
   '-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-strict-aliasing',
-] + cc.get_supported_arguments('--param=max-completely-peeled-insns=1000')
+] + cc.get_supported_arguments(
+  '--param=max-completely-peeled-insns=1000', '-fno-tree-loop-distribute-patterns',
+)
 
 foreach instruction_set, flags : instruction_sets
   foreach number : ['float32', 'float64', 'wide']

@@ -14,6 +14,7 @@ cdef struct Model:  # `plan.py` documents the fields.
     Kind kind
     int height
     double floor
+    double slack
     double headroom
     double growth
 

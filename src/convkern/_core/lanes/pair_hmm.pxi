@@ -8,11 +8,10 @@
 
 cdef inline void pair_hmm_row(Strip* s, const num* w, num* edge, factor f) noexcept nogil:
     cdef int c
-    cdef num left = scaled(edge[0], f), diagonal = s.corner
+    cdef num left = entering(edge[0], f)
+    for c in range(width(PAIR_HMM)):
+        s.down[c] = pinned(plus(times(w[c], s.across[c - 1] if c else s.corner), s.down[c]))
     s.corner = left
     for c in range(width(PAIR_HMM)):
-        s.down[c] = plus(times(w[c], diagonal), s.down[c])
-        diagonal = s.across[c]
-        left = plus(left, s.down[c])
-        s.across[c] = left
+        left = s.across[c] = plus(left, s.down[c])
     edge[0] = left

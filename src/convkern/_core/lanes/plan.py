@@ -50,9 +50,11 @@ class Plan:
     height: int = _HEIGHTS[0]
     """The most rows in a tile."""
     floor: float = 0.0
-    """The exponent that a tile's corner is scaled to."""
+    """The least exponent that a tile's corner is scaled to."""
+    slack: float = 0.0
+    """Half of how much higher it may be, if that saves scaling the tile's edge."""
     headroom: float = math.inf
-    """The bits between `floor` and overflow."""
+    """The bits between the highest corner and overflow."""
 
 
 def build(number: str) -> ModuleType:
@@ -83,11 +85,15 @@ def for_number(plan: Plan, number: str, drop: float = 0.0, decay: float = 0.0) -
             # Errors of underflow stay 26 bits below whatever matters.
             floor = math.ceil(min(26 - bias + drop + decay * (height + STRIP), bias))
             headroom = bias - floor - 16
-            if height * plan.growth <= headroom:
+            # The second test is for the powers of e that tilt a tile of local alignment.
+            tilt = -plan.extend * (height + STRIP) / math.log(2)
+            if height * plan.growth <= headroom and tilt < 0.8 * bias:
                 break
         else:
             return None
-        plan = replace(plan, height=height, floor=floor, headroom=headroom)
+        spare = max(0, headroom - height * (plan.growth + 8))
+        slack = spare // 2 if number == "float64" else 0
+        plan = replace(plan, height=height, floor=floor, slack=slack, headroom=headroom - 2 * slack)
     if plan.table is None:
         return plan
     return replace(plan, table=loadable(plan.table, number, build(number).LANE_COUNT))

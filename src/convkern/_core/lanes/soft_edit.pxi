@@ -8,11 +8,10 @@
 
 cdef inline void soft_edit_row(Strip* s, const num* w, num* edge, factor f) noexcept nogil:
     cdef int c
-    cdef num left = scaled(edge[0], f), diagonal = s.corner, above
+    cdef num left = entering(edge[0], f)
+    for c in range(width(SOFT_EDIT) - 1, -1, -1):  # Going left, no cell needs a second register.
+        s.across[c] = pinned(plus(times(w[c], s.across[c - 1] if c else s.corner), s.across[c]))
     s.corner = left
     for c in range(width(SOFT_EDIT)):
-        above = s.across[c]
-        left = plus(plus(times(w[c], diagonal), above), left)
-        s.across[c] = left
-        diagonal = above
+        left = s.across[c] = plus(left, s.across[c])
     edge[0] = left

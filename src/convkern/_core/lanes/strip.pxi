@@ -2,6 +2,7 @@
 
 cdef enum:
     WIDEST = 8
+    TALLEST = 64
 
 
 cdef enum Source:  # Where the weight of a cell comes from; see weights.pxi.
@@ -50,6 +51,16 @@ cdef inline int width(Kind kind) noexcept nogil:
     return WIDEST if REGISTERS == 32 or kind == SOFT_EDIT else 4
 
 
+cdef inline bint roomy() noexcept nogil:
+    """Say whether the range is so large that most tiles can keep their left neighbour's exponent."""
+    return BIAS > 127 and not IS_WIDE
+
+
+cdef inline num entering(num value, factor f) noexcept nogil:
+    """Bring a value of the edge to the tile's exponent, unless `rescale` has seen to that."""
+    return value if roomy() else scaled(value, f)
+
+
 cdef inline int edge_states(Kind kind) noexcept nogil:
     return 2 if kind == LOCAL_ALIGNMENT else 1
 
@@ -84,23 +95,20 @@ cdef void start_edge(
 
 
 cdef Py_ssize_t cut_tiles(
-    const Model* model, Py_ssize_t rows, Py_ssize_t columns, bint ramp, Py_ssize_t* cuts
+    const Model* model, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t* cuts
 ) noexcept nogil:
     """Cut `rows` into tiles that are expected to stay in range, and return how many there are.
 
-    Row i of a table with m columns has about m/i times the paths of the row above, so the top
-    tiles are lower. Without `ramp` all are that low, and so fit anywhere in the table. Scaling is
-    exact, so the cuts never change a value: they only decide how often a pair has to be redone.
+    In a global alignment with m columns, row i has about m/i times the paths of the row above, so
+    the top tiles are lower. The cuts only decide how often a pair has to be redone.
     """
     cdef Py_ssize_t count = 0, i = 0
     cdef double bits
-    cdef int height = 0
+    cdef int height = model.height if model.kind == LOCAL_ALIGNMENT else 0
     while i < rows:
-        if height < model.height and (ramp or i == 0):
-            bits = model.growth
-            if model.kind != LOCAL_ALIGNMENT:
-                bits += log2(1 + columns / (i + 3.0))
-            height = <int>max(1.0, min(<double>model.height, model.headroom / max(bits, 1.0)))
+        if height < model.height:
+            bits = model.growth + log2(2 + columns / (i + 3.0))
+            height = <int>max(1.0, min(<double>model.height, model.headroom / bits))
         i += height
         cuts[count] = i
         count += 1

@@ -1,27 +1,37 @@
 # Sweeping rows over a strip, a tile at a time. Each tile has one exponent a lane.
 
 cdef inline factor rescale(
-    Kind kind, Strip* s, num left, vec* edge_exponent, vec floor
+    Kind kind, Strip* s, num* edge, Py_ssize_t rows, vec* edge_exponent, const Model* model
 ) noexcept nogil:
-    """Scale the strip so that the next tile starts near 2^floor. Return the factor for its edge."""
-    cdef int c
-    cdef vec exponent = s.exponent
+    """Scale the strip so that the next tile starts between 2^floor and 2^(floor + 2·slack).
+
+    Return the factor for the tile's edge.
+    """
+    cdef Py_ssize_t c
+    cdef vec exponent = s.exponent, floor = splat(model.floor + model.slack), drift
     if kind == WARP:  # Its corner is 0 in row 0, in column 0 and outside a band.
         exponent = vmax(
             exponent + exponent_of(vmax(mantissa(s.corner), mantissa(s.across[0]))),
-            edge_exponent[0] + exponent_of(mantissa(left)),
+            edge_exponent[0] + exponent_of(mantissa(edge[0])),
         ) - floor
     else:
         exponent += exponent_of(mantissa(s.corner)) - floor
+    drift = edge_exponent[0] - exponent
+    cdef factor f = factor_of(drift)
+    if roomy():
+        if any_less(splat(model.slack), vmax(drift, -drift)):
+            for c in range(rows * edge_states(kind)):
+                edge[c] = scaled(edge[c], f)
+        else:
+            exponent = edge_exponent[0]
     cdef factor own = factor_of(s.exponent - exponent)
-    cdef factor edge = factor_of(edge_exponent[0] - exponent)
     s.exponent = edge_exponent[0] = exponent
     s.corner = scaled(s.corner, own)
     for c in range(width(kind)):
         s.across[c] = scaled(s.across[c], own)
         if has_down(kind):
             s.down[c] = scaled(s.down[c], own)
-    return edge
+    return f
 
 
 cdef inline void sweep_as(
@@ -37,7 +47,8 @@ cdef inline void sweep_as(
     cdef num* edge = job.edge
     cdef num d = job.open, e = job.extend, unit, part
     cdef wide total = wide_of(splat(0), splat(0))
-    cdef vec least = splat(INFINITY), floor = splat(job.model.floor)
+    cdef vec least = splat(INFINITY)
+    cdef const Model* model = job.model
     cdef factor f
     cdef Py_ssize_t end
     if fresh:
@@ -47,7 +58,7 @@ cdef inline void sweep_as(
 
     while i < rows:
         end = min(job.cuts[tile], rows)
-        f = rescale(kind, &s, edge[i * edge_states(kind)], job.edge_exponents + tile, floor)
+        f = rescale(kind, &s, edge + i * edge_states(kind), end - i, job.edge_exponents + tile, model)
         unit, part = scaled(one(), factor_of(-s.exponent)), zero()
         while i < end:
             row_weights(kind, source, job, i, w)
@@ -80,7 +91,7 @@ cdef inline void copy_strip(Kind kind, Strip* target, const Strip* strip) noexce
 cdef inline void sweep_table(
     Kind kind, Source source, Sweep* job, bint fresh, Py_ssize_t i, Py_ssize_t rows, Py_ssize_t tile
 ) noexcept nogil:
-    if source == PROFILE:
+    if source == PROFILE and (IS_WIDE or kind != LOCAL_ALIGNMENT):  # Else see local_tilted.pxi.
         sweep_as(kind, PROFILE, job, fresh, i, rows, tile)
     else:
         sweep_as(kind, TRANSPOSED, job, fresh, i, rows, tile)

@@ -195,6 +195,14 @@ CK_INLINE num zero(void) { return splat(0); }
 CK_INLINE num num_if_equal(vec left, vec right, num a, num b) { return if_equal(left, right, a, b); }
 #endif
 
+/* Make the compiler compute `a` here, and not where it is first used, at the cost of a copy. */
+CK_INLINE num pinned(num a) {
+#if defined(__x86_64__) && !IS_WIDE
+    __asm__ volatile("" : "+v"(a));
+#endif
+    return a;
+}
+
 #define PLANES (IS_WIDE ? 2 : 1) /* Vectors to a num. */
 
 CK_INLINE num one(void) { return num_of(splat(1), splat(0)); }

@@ -33,6 +33,7 @@ cdef extern from "lanes/vec.h" nogil:
     num one()
     num from_log(double log_value)
     num num_of(vec m, vec e)
+    num pinned(num a)
     num plus(num a, num b)
     num times(num a, num b)
     num scaled(num a, factor f)

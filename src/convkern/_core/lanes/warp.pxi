@@ -16,7 +16,7 @@ cdef inline vec warp_row(
 ) noexcept nogil:
     """Return the least of `least` and the row's cells, except for those outside the band."""
     cdef int c
-    cdef num left = scaled(edge[0], f), diagonal = s.corner, above
+    cdef num left = entering(edge[0], f), diagonal = s.corner, above
     cdef vec cell, lowest
     s.corner = left
     for c in range(width(WARP)):

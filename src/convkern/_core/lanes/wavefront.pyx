@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from libc.math cimport isnan, log2
+from libc.math cimport M_LOG2E, floor, isnan, log2
 
 from convkern._core.driver cimport Work
 from convkern._core.lanes.engine cimport Lanes
@@ -31,7 +31,10 @@ cdef class Wavefront(Work):
     def __init__(self, Lanes engine not None, x, y, Py_ssize_t size, int threads):
         self.engine, self.build, self.model = engine, engine.build, engine.model
         self.x, self.y, self.size = x, y, size
-        if self.model.kind != LOCAL_ALIGNMENT:
+        if self.model.kind == LOCAL_ALIGNMENT:
+            # These cells are not tilted. They may fall by e a row, and rise by that much less.
+            self.model.floor -= floor(self.model.height * self.model.extend * M_LOG2E)
+        else:
             # Any block may be at the top of its table, where the number of paths grows fastest.
             bits = self.model.growth + log2(2 + y[:, 1].max() / 3)
             self.model.height = max(1, int(min(engine.plan.height, engine.plan.headroom / bits)))
