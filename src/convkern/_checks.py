@@ -98,6 +98,11 @@ def in_order(name: str, value: Any, letters: Sequence[Hashable]) -> Any:
     return np.asarray(value)[np.ix_(*picks)]
 
 
+def letter_table(name: str, value: Any, letters: Sequence[Hashable]) -> NDArray[np.float64]:
+    """Return a symmetric table over `letters`, in their order."""
+    return symmetric_table(name, in_order(name, value, letters), len(letters))
+
+
 def symmetric_table(name: str, value: Any, size: int) -> NDArray[np.float64]:
     """Return `value` as an exactly symmetric table, if it is symmetric up to rounding."""
     table = array(name, value, (size, size))

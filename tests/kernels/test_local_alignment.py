@@ -130,7 +130,6 @@ def test_gram_matrices_are_positive_semidefinite(beta, backend):
         assert least_eigenvalue(ck.LocalAlignment(beta=beta, **gaps), items) > -1e-10
 
 
-@pytest.mark.xfail(strict=True, reason="the kernels do not call _checks.in_order yet")
 def test_a_table_with_labels_is_read_by_them():
     expected, matrix = ck.LocalAlignment().gram(X), substitution_matrices.load("BLOSUM62")
     for scores in (matrix.select("".join(sorted(RESIDUES))), matrix):

@@ -3,6 +3,7 @@ from functools import cache
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from samples import RESIDUES, assert_log_gram, least_eigenvalue, lookup, strings
@@ -163,3 +164,20 @@ def test_an_indefinite_table_is_reported_with_its_eigenvalue():
 def test_bad_parameters(params, words):
     with pytest.raises(ValueError, match=words):
         ck.PairHMM(**{"alphabet": "dna", **params})
+
+
+def test_tables_with_labels_are_read_by_them():
+
+    rng = np.random.default_rng(0)
+    prior, conditional = rng.dirichlet(np.ones(3)), rng.dirichlet(np.ones(4), 3)
+    background, items = rng.dirichlet(np.ones(4)), ["ACGT", "TTGA", "C"]
+    plain = ck.PairHMM.from_ancestor("dna", prior, conditional, background=background)
+    labelled = ck.PairHMM.from_ancestor(
+        "dna",
+        prior,
+        pd.DataFrame(conditional[:, ::-1], columns=list("TGCA")),
+        background=pd.Series(background[::-1], list("TGCA")),
+    )
+    assert_allclose(labelled.gram(items), plain.gram(items))
+    labelled.set_params(joint=pd.DataFrame(plain.joint[::-1, ::-1], list("TGCA"), list("TGCA")))
+    assert_allclose(labelled.gram(items), plain.gram(items))

@@ -94,7 +94,7 @@ class GlobalAlignment(AlignmentKernel):
         if self.alphabet is None:
             raise ValueError("a table as local needs an alphabet that gives its order")
         alphabet = resolve(self.alphabet)
-        table = _checks.symmetric_table("local", self.local, len(alphabet))
+        table = _checks.letter_table("local", self.local, alphabet.letters)
         if (table < 0).any():
             raise ValueError(f"local must not be negative, but it holds {table.min():g}")
         # λ̄ = λ/(1+λ) is the inner product in feature space, so that is what ambiguous letters

@@ -87,7 +87,7 @@ class LocalAlignment(AlignmentKernel):
             return 9 * np.eye(len(alphabet)) - 4
         if isinstance(scores, str):
             return named_scores(scores, alphabet)
-        return _checks.symmetric_table("scores", scores, len(alphabet))
+        return _checks.letter_table("scores", scores, alphabet.letters)
 
     def _weights(self) -> _Weights:
         beta, scores = _checks.number("beta", self.beta, at_least=0), self._scores()

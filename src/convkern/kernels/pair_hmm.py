@@ -91,7 +91,13 @@ class PairHMM(AlignmentKernel):
 
         ``prior[a]`` is p(a), for any number of ancestors, and ``conditional[a, b]`` is p(b|a).
         """
-        shape = (np.size(prior), len(resolve(alphabet)))
+        letters = resolve(alphabet).letters
+        shape = (np.size(prior), len(letters))
+        if hasattr(conditional, "columns"):  # Ancestors need only be in one order in both.
+            conditional = [
+                _checks.in_order("conditional", row, letters)
+                for _, row in conditional.iterrows()  # type: ignore[union-attr]
+            ]
         weights = _checks.probabilities("prior", _checks.array("prior", prior, shape[:1]))
         rows = _checks.array("conditional", conditional, shape)
         for a, row in enumerate(rows):
@@ -117,7 +123,7 @@ class PairHMM(AlignmentKernel):
         size = len(alphabet)
         if self.joint is not None:
             return _checks.probabilities(
-                "joint", _checks.symmetric_table("joint", self.joint, size)
+                "joint", _checks.letter_table("joint", self.joint, alphabet.letters)
             )
         if alphabet == PROTEIN:
             return implied_joint("BLOSUM62", alphabet)
@@ -138,7 +144,8 @@ class PairHMM(AlignmentKernel):
         if self.background is None:
             background = joint.sum(axis=1)
         else:
-            background = _checks.array("background", self.background, (len(alphabet),))
+            ordered = _checks.in_order("background", self.background, alphabet.letters)
+            background = _checks.array("background", ordered, (len(alphabet),))
             _checks.probabilities("background", background)
         stop = 2 * np.log1p(-beta)
         with np.errstate(divide="ignore"):

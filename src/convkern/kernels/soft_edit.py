@@ -106,7 +106,7 @@ class SoftEdit(AlignmentKernel):
         if np.ndim(self.substitution):
             if alphabet is None:
                 raise ValueError("a substitution table needs an alphabet that gives its order")
-            costs = _checks.symmetric_table("substitution", self.substitution, len(alphabet))
+            costs = _checks.letter_table("substitution", self.substitution, alphabet.letters)
         else:
             costs = np.array(_checks.number("substitution", self.substitution, at_least=0))
         largest = self._gamma() * float(np.abs(costs).max())
