@@ -18,6 +18,7 @@ _COMMENTS = r"(?:\s*\[[^\[\]]*\])*\s*"
 _AFTER_NEWICK = re.compile(_COMMENTS)
 _CLASS = re.compile(r"([^\s(][^\t\n]*)\t[ \t]*(?=[(\[])")
 _SKIPPED = re.compile(r"(?:#|\*x\*).*")
+_SKIPPED_LINE = re.compile("^" + _SKIPPED.pattern, re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 _PLAIN_LABEL = re.compile(r"[^\s()]+")
 
@@ -32,7 +33,7 @@ class Malformed(ValueError):
 
 def format_of(text: str) -> str:
     """Return "newick" if the first or the last line ends in a semicolon, and else "penn"."""
-    text = text.strip()
+    text = _SKIPPED_LINE.sub("", text).strip()
     for line in (text.partition("\n")[0], text.rpartition("\n")[2]):
         _, semicolon, rest = line.rpartition(";")
         if semicolon and _AFTER_NEWICK.fullmatch(rest):
@@ -58,9 +59,10 @@ def trees(text: str, format: str | None, make: Make) -> Iterator[tuple[int, str 
             continue
         at = labelled.end() if labelled else start
         tree, end = read(text, at, make)
-        if doubt:
-            _refuse_bare_newick(text, at, end)
-            doubt = False
+        if doubt and is_bare_newick(text[at:end]):
+            fault = "this looks like Newick without its final ';'; add that, or give format='penn'"
+            raise Malformed(text, end, fault)
+        doubt = False
         if tree is not None:
             yield start, labelled[1].strip() if labelled else None, tree
 
@@ -70,18 +72,15 @@ def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def _refuse_bare_newick(text: str, start: int, end: int) -> None:
-    """Penn brackets would take `(a,b)` for one leaf. `(, ,)`, on the other hand, is a comma."""
-    tree = text[start:end]
-    if "," not in tree or not re.search(r"[^\s(),]", tree):
-        return
+def is_bare_newick(tree: str) -> bool:
+    """Penn brackets would take `(a,b)` for one leaf. `(, ,)` and `(P ,)` are what they seem."""
+    if not re.search(r"[^\s(,],", tree):
+        return False
     try:
         _newick(tree + ";", 0, lambda *_: None)
     except Malformed:
-        return
-    raise Malformed(
-        text, end, "this looks like Newick without its final ';'; add that, or give format='penn'"
-    )
+        return False
+    return True
 
 
 def _penn(text: str, start: int, make: Make) -> tuple[Any, int]:

@@ -130,7 +130,13 @@ class Tree:
         return f"Tree.parse({str(self)!r})"
 
     def __str__(self) -> str:
-        penn = all(_brackets.fits_penn(node._label) for node in self.nodes())
+        if all(_brackets.fits_penn(node._label) for node in self.nodes()):
+            text = self._text(penn=True)
+            if not _brackets.is_bare_newick(text):
+                return text
+        return self._text(penn=False)
+
+    def _text(self, penn: bool) -> str:
         if penn and not self._children:
             return f"({self._label})"
         parts: list[str] = []

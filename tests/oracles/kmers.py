@@ -49,10 +49,8 @@ def weighted_degree(x, y, d, letters=None):
     )
 
 
-def by_distance(x, y, k, weight, letters=None):
-    """The sum of weight(d) over all pairs of windows, for windows too long to list features."""
-    return sum(
-        weight(sum(p != q for p, q in zip(a, b, strict=True)))
-        for a in windows(x, k, letters)
-        for b in windows(y, k, letters)
-    )
+def by_distance(x, y, k, weights, letters=None):
+    """The sum of weights[d] over all pairs of windows, for windows too long to list features."""
+    pairs = product(windows(x, k, letters), windows(y, k, letters))
+    distances = Counter(sum(p != q for p, q in zip(a, b, strict=True)) for a, b in pairs)
+    return sum(weight * distances[d] for d, weight in enumerate(weights))

@@ -1,6 +1,6 @@
 import logging
 import random
-from functools import partial
+from functools import cache
 from math import comb
 
 import numpy as np
@@ -14,6 +14,8 @@ from oracles import kmers as oracle
 
 DNA = "ACGT"
 RESIDUES = "ARNDCQEGHILKMFPSTWYV"
+
+by_distance = cache(oracle.by_distance)
 
 
 def strings(letters, lengths, seed=0):
@@ -30,11 +32,20 @@ def mutants(letters, length, count, rate):
     ]
 
 
-def dots(features, X, both_strands=False):
-    rows = [features(x) for x in X]
-    columns = (
-        [features(x + "N" + oracle.reverse_complement(x)) for x in X] if both_strands else rows
+def dots(features, X, both_strands=False, **parameters):
+    return _dots(
+        features,
+        tuple(x if isinstance(x, str) else tuple(x) for x in X),
+        both_strands,
+        **parameters,
     )
+
+
+@cache
+def _dots(features, X, both_strands, **parameters):
+    rows = columns = [features(x, **parameters) for x in X]
+    if both_strands:
+        columns = [features(f"{x}N{oracle.reverse_complement(x)}", **parameters) for x in X]
     return np.array([[oracle.dot(a, b) for b in columns] for a in rows], dtype=float)
 
 
@@ -58,21 +69,21 @@ def engine(request, monkeypatch, backend):
 def test_spectrum_equals_enumeration(k, both_strands):
     X = strings(DNA * 5 + "N", range(12)) + mutants(DNA + "N", 90, 6, 0.01) + ["AT" * 30] * 2
     X.append(oracle.reverse_complement(X[13]))
-    expected = dots(partial(oracle.spectrum, k=k, letters=DNA), X, both_strands)
+    expected = dots(oracle.spectrum, X, both_strands, k=k, letters=DNA)
     check(ck.Spectrum(k, alphabet="dna", reverse_complement=both_strands), X, expected)
 
 
 @pytest.mark.parametrize("k", [1, 2, 7, 8, 12])
 def test_spectrum_of_many_tokens(k):
     X = [list(range(start, start + 300)) * 2 for start in (0, 100, 290, 295)]
-    check(ck.Spectrum(k), X, dots(partial(oracle.spectrum, k=k), X))
+    check(ck.Spectrum(k), X, dots(oracle.spectrum, X, k=k))
 
 
 @pytest.mark.parametrize("both_strands", [False, True])
 @pytest.mark.parametrize(("k", "m"), [(1, 0), (2, 1), (3, 0), (3, 1), (3, 2), (4, 1), (4, 2)])
 def test_mismatch_equals_enumeration(k, m, both_strands, engine):
     X = strings(DNA * 4 + "N", range(11))
-    expected = dots(partial(oracle.mismatch, k=k, m=m, letters=DNA), X, both_strands)
+    expected = dots(oracle.mismatch, X, both_strands, k=k, m=m, letters=DNA)
     check(ck.Mismatch(k, m, alphabet="dna", reverse_complement=both_strands), X, expected)
 
 
@@ -87,7 +98,7 @@ def test_mismatch_equals_enumeration(k, m, both_strands, engine):
 )
 def test_mismatch_over_other_alphabets(alphabet, letters, k, m):
     X = strings(letters + "XB" * (alphabet == "protein"), range(2, 12))
-    expected = dots(partial(oracle.mismatch, k=k, m=m, letters=letters), X)
+    expected = dots(oracle.mismatch, X, k=k, m=m, letters=letters)
     check(ck.Mismatch(k, m, alphabet=alphabet), X, expected)
 
 
@@ -95,15 +106,15 @@ def test_mismatch_over_other_alphabets(alphabet, letters, k, m):
 @pytest.mark.parametrize(("length", "gaps"), [(1, 0), (3, 2), (5, 2), (6, 1)])
 def test_gapped_equals_enumeration(length, gaps, both_strands, engine):
     X = [*strings(DNA * 6 + "N", [*range(41), 127, 128, 129, 130, 255, 520]), "A" * 300]
-    expected = dots(partial(oracle.gapped, length=length, gaps=gaps, letters=DNA), X, both_strands)
+    expected = dots(oracle.gapped, X, both_strands, length=length, gaps=gaps, letters=DNA)
     check(ck.GappedKmer(length, gaps, reverse_complement=both_strands), X, expected)
 
 
 @pytest.mark.parametrize(("length", "gaps"), [(32, 2), (33, 6), (64, 5)])
 def test_long_gapped_windows(length, gaps, engine):
     X = mutants(DNA * 4 + "N", 80, 3, 0.03)
-    weight = lambda d: comb(length - d, gaps - d) if d <= gaps else 0  # noqa: E731
-    expected = np.array([[oracle.by_distance(x, y, length, weight, DNA) for y in X] for x in X])
+    weights = tuple(comb(length - d, gaps - d) for d in range(gaps + 1))
+    expected = np.array([[by_distance(x, y, length, weights, DNA) for y in X] for x in X])
     assert expected.min() > 0
     check(ck.GappedKmer(length, gaps), X, expected)
 
@@ -111,7 +122,7 @@ def test_long_gapped_windows(length, gaps, engine):
 @pytest.mark.parametrize("letters", [253, 254, 255, 256, 257])
 def test_gapped_tokens_around_the_range_of_a_byte(letters, engine):
     X = [list(range(letters)), [letters - 1, 0, letters - 2, letters - 1, 5], [3, letters - 1]]
-    expected = dots(partial(oracle.gapped, length=2, gaps=1), X)
+    expected = dots(oracle.gapped, X, length=2, gaps=1)
     check(ck.GappedKmer(2, 1, alphabet=None), X, expected)
 
 
@@ -127,7 +138,7 @@ def test_more_items_than_a_task_holds(engine):
 def test_long_strings_go_to_the_index_and_short_ones_to_the_lanes(caplog, monkeypatch):
     monkeypatch.setenv("CONVKERN_SIMD", "baseline")
     with caplog.at_level(logging.DEBUG, "convkern"):
-        ck.GappedKmer(10, 4).gram(strings(DNA, [30_000]))
+        ck.GappedKmer(10, 4).gram(strings(DNA, [50_000]))
         ck.GappedKmer(10, 4).gram(strings(DNA, [100]))
     assert [list(record.shares) for record in caplog.records] == [
         ["index"],

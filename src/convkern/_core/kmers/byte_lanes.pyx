@@ -10,15 +10,16 @@ This module is built once for each instruction set. Letter codes must be below 2
 
 from cpython.pycapsule cimport PyCapsule_New
 
-from convkern._core.kmers.windows cimport MAX_WINDOW, Windows, forward
-from convkern._core.task cimport Pulse, Span, Task, beat
+from convkern._core.kmers.windows cimport MAX_WINDOW, String, Windows, as_x, as_y
+from convkern._core.task cimport Pulse, Task, beat
 
 
 cdef extern from "bytes.h" nogil:
     enum: WIDTH "CK_BYTES"
     ctypedef unsigned char vec "ck_bytes"
-    vec every "ck_all"(int value)
-    vec equal "ck_equal"(vec a, vec b)
+    vec every "ck_every"(int value)
+    vec up "ck_up"(vec count, vec a, vec b)
+    vec down "ck_down"(vec count, vec a, vec b)
 
 cdef enum:
     PIECE = 124  # The most windows in a piece. It is a multiple of 4.
@@ -68,19 +69,19 @@ cdef inline void weigh(const Windows* windows, vec* counts, double* totals) noex
 
 
 cdef bint compare(
-    const Windows* windows, Span x, const Pieces* pieces, double* values, Pulse* pulse
+    const Windows* windows, String x, const Pieces* pieces, double* values, Pulse* pulse
 ) noexcept nogil:
     """Add each piece's value against x to that of its owner, and say whether to give up."""
     cdef Py_ssize_t i, j, d, k = windows.k, run = 0, counted = 0
     cdef Py_ssize_t width = (pieces.windows + 3) // 4 * 4
-    cdef const int* codes = windows.codes + x.start
+    cdef const int* codes = x.codes
     cdef const vec* y = &pieces.letters[k]
     cdef vec row[MAX_WINDOW + PIECE]
     cdef vec whole[PIECE]
     cdef vec counts[MAX_WINDOW + 1]
     cdef double totals[WIDTH]
     cdef vec* M = &row[1]
-    cdef vec new, old, wanted, count
+    cdef vec new, old, wanted, match, c0, c1, c2, c3
     for j in range(width + k):
         row[j] = every(0)
     for d in range(windows.distances):
@@ -93,10 +94,11 @@ cdef bint compare(
         new = every(codes[i] if run else NO_X)
         old = every(codes[i - k] if i >= k and codes[i - k] >= 0 else NO_X)
         for j in range(width + k - 2, k - 2, -1):
-            M[j] = M[j - 1] - equal(y[j], new) + equal(y[j - k], old)
-            whole[j - k + 1] = M[j] | pieces.broken[j - k + 1]
+            match = up(M[j - 1], y[j], new)
+            M[j] = match = down(match, y[j - k], old)
+            whole[j - k + 1] = match | pieces.broken[j - k + 1]
         for j in range(k - 2, -1, -1):
-            M[j] = M[j - 1] - equal(y[j], new)
+            M[j] = up(M[j - 1], y[j], new)
         if beat(pulse, width * pieces.count):
             return True
         if run < k:
@@ -106,13 +108,12 @@ cdef bint compare(
             counted = 0
         counted += width
         for d in range(windows.distances):
-            wanted, count = every(k - d), counts[d]
+            wanted = every(k - d)
+            c0 = c1 = c2 = c3 = every(0)
             for j in range(0, width, 4):
-                count = count - (
-                    (equal(whole[j], wanted) + equal(whole[j + 1], wanted))
-                    + (equal(whole[j + 2], wanted) + equal(whole[j + 3], wanted))
-                )
-            counts[d] = count
+                c0, c1 = up(c0, whole[j], wanted), up(c1, whole[j + 1], wanted)
+                c2, c3 = up(c2, whole[j + 2], wanted), up(c3, whole[j + 3], wanted)
+            counts[d] += (c0 + c1) + (c2 + c3)
     weigh(windows, counts, totals)
     for j in range(pieces.count):
         values[pieces.owners[j]] += totals[j]
@@ -124,7 +125,7 @@ cdef bint drain(
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(task.x_count if pieces.count else 0):
-        x = forward(task.xs[i], windows.both_strands)
+        x = as_x(windows, task.xs[i])
         if compare(windows, x, pieces, task.values + i * lanes, task.pulse):
             return True
     clear(pieces, windows.k)
@@ -135,18 +136,19 @@ cdef void sweep(const Windows* windows, Task* task, Py_ssize_t lanes) noexcept n
     cdef Py_ssize_t i, j, done, size, left, cuts, k = windows.k, total = 0
     cdef Pieces pieces
     for j in range(task.y_count):
-        total += max(0, task.ys[j].length - k + 1)
+        total += max(0, as_y(windows, task.ys[j]).length - k + 1)
         for i in range(task.x_count):
             task.values[i * lanes + j] = 0
     cdef Py_ssize_t longest = min(total // WIDTH + 4, <Py_ssize_t>PIECE)
 
     clear(&pieces, k)
     for j in range(task.y_count):
-        done, left = 0, task.ys[j].length - k + 1
+        y = as_y(windows, task.ys[j])
+        done, left = 0, y.length - k + 1
         for cuts in range((left + longest - 1) // longest, 0, -1):
             size = left // cuts
             pieces.owners[pieces.count] = j
-            place(&pieces, windows.codes + task.ys[j].start + done, size, k)
+            place(&pieces, y.codes + done, size, k)
             done, left = done + size, left - size
             if pieces.count == WIDTH and drain(windows, &pieces, task, lanes):
                 return

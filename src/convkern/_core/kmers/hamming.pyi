@@ -5,6 +5,7 @@ import numpy as np
 
 from ..engine import Engine
 
+LETTERS_IN_ROW: int
 LONGEST_WINDOW: int
 
 class Hamming(Engine):

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..._batch import Packed
+from ..._batch import Packed, first_equal
+from ..._core.kmers.hamming import LETTERS_IN_ROW
 from ..._items import Items
 from ..._strings import encode
 from ...alphabet import DNA, Alphabet, resolve
 
 BREAK = -1
 """The code of an ambiguous letter. A window that holds one is skipped."""
+
+_COMPLEMENTS = np.array([3, 2, 1, 0, BREAK], dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -39,31 +42,30 @@ def alphabet_of(alphabet: Any, reverse_complement: Any = False) -> Alphabet | No
     return resolve(alphabet)
 
 
-def read(items: Items, alphabet: Alphabet | None, both_strands: bool = False) -> Packed:
-    """Return the items' codes, with `Letters` as the batch's `shared`.
-
-    With `both_strands`, an item becomes its codes, a break, and their reverse complement.
-    """
+def read(items: Items, alphabet: Alphabet | None) -> Packed:
+    """Return the items' codes, with `Letters` as the batch's `shared`."""
     batch = encode(items, alphabet)
     count = batch.shared if alphabet is None else len(alphabet)
     codes = np.where(batch.data < count, batch.data, np.int32(BREAK))
     sample = codes[:: 1 + len(codes) // 100_000]
     shares = np.bincount(sample[sample >= 0]) / max(1, len(sample))
-    batch = replace(batch, data=codes, shared=Letters(count, float(shares @ shares)))
-    return _with_reverse_complements(batch) if both_strands else batch
+    return replace(batch, data=codes, shared=Letters(count, float(shares @ shares)))
 
 
-def _with_reverse_complements(batch: Packed) -> Packed:
-    # In the order ACGT, a base's complement is 3 less its code.
-    complements = np.where(batch.data < 0, np.int32(BREAK), 3 - batch.data)
-    codes = np.full(2 * len(batch.data) + len(batch), BREAK, dtype=np.int32)
-    lengths = 2 * batch.lengths + 1
-    placed: dict[tuple[int, int], int] = {}
-    spans, end = list(zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True)), 0
-    for start, length in dict.fromkeys(spans):
-        placed[start, length] = end
-        codes[end : end + length] = batch.data[start : start + length]
-        codes[end + length + 1 : end + 2 * length + 1] = complements[start : start + length][::-1]
-        end += 2 * length + 1
-    starts = np.array([placed[span] for span in spans], dtype=np.intp)
-    return Packed(codes[:end], starts, lengths, batch.shared)
+def in_rows(batch: Packed, both_strands: bool) -> Packed:
+    """Return the layout of ``_core/kmers/windows.pxd``, in which a break ends every strand."""
+    strands = 1 + both_strands
+    heights = batch.lengths // LETTERS_IN_ROW + 1
+    first = first_equal(batch)
+    distinct = np.unique(first)
+    starts = np.zeros(len(batch), dtype=np.intp)
+    starts[distinct] = strands * (np.cumsum(heights[distinct]) - heights[distinct])
+    rows = np.full((strands * heights[distinct].sum(), LETTERS_IN_ROW), BREAK, dtype=np.int32)
+    codes = rows.reshape(-1)
+    spans = np.column_stack([batch.starts, batch.lengths, starts, starts + heights])[distinct]
+    spans[:, 2:] *= LETTERS_IN_ROW
+    for start, length, forward, reverse in spans.tolist():
+        codes[forward : forward + length] = strand = batch.data[start : start + length]
+        if both_strands:
+            codes[reverse : reverse + length] = _COMPLEMENTS[strand[::-1]]
+    return Packed(rows, starts[first], strands * heights, batch.shared)

@@ -18,7 +18,7 @@ from ..._items import Items
 from ..._run import Run
 from ...alphabet import Alphabet
 from ..compiled import CompiledKernel
-from ._letters import alphabet_of, read
+from ._letters import alphabet_of, in_rows, read
 
 _MOST_MASKS = 5000
 _BYTE_CODES = 254
@@ -43,17 +43,17 @@ class WindowKernel(CompiledKernel):
         self._weights()
 
     def _prepare(self, items: Items, run: Run) -> Packed:
-        return read(items, self._alphabet(), self.reverse_complement)
+        return in_rows(read(items, self._alphabet()), self.reverse_complement)
 
     def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
         k, weights = self._weights()
         arguments = (batch.data, k, self.reverse_complement, weights)
-        # `cost` is the time for a pair of windows, in that of one step of the index.
+        # `cost` is the time for a pair of windows, in that of an entry of the index.
         if (name := simd.chosen()) == "none" or batch.shared.count > _BYTE_CODES:
-            last, cost = Hamming(*arguments), 1.0
+            last, cost = Hamming(*arguments), 2.5
         else:
             variant = import_module(f"..._core.kmers.bytes_{name}", __package__)
-            last, cost = HammingLanes(*arguments, variant), (4 + len(weights)) / 6 / variant.LANES
+            last, cost = HammingLanes(*arguments, variant), (4 + len(weights)) / 3 / variant.LANES
         if k * batch.shared.bits > 64 or _mask_count(k, tuple(weights)) > _MOST_MASKS:
             return [last]
         return [index(batch, k, self.reverse_complement, weights, cost), last]

@@ -12,8 +12,10 @@ from ..._items import MAX_LENGTH, Items
 from ..._run import Run
 from ...alphabet import Alphabet
 from ..compiled import CompiledKernel
-from ._letters import BREAK, Letters, alphabet_of, read
+from ._letters import BREAK, Letters, alphabet_of, in_rows, read
 from ._windows import index
+
+_NUMBERED = Letters(2**31, 0.0)
 
 
 class Spectrum(CompiledKernel):
@@ -60,31 +62,26 @@ class Spectrum(CompiledKernel):
 
     def _prepare(self, items: Items, run: Run) -> Packed:
         alphabet = alphabet_of(self.alphabet, self.reverse_complement)
-        batch = read(items, alphabet, self.reverse_complement)
+        batch = in_rows(read(items, alphabet), self.reverse_complement)
         if int(self.k) * batch.shared.bits <= 64:
             return batch
         # A window that does not fit in a key becomes a letter of its own, and k becomes 1.
-        codes = _number_windows(batch, int(self.k))
-        return replace(batch, data=codes, shared=Letters(2**31, 0.0))
+        codes = _number_windows(batch.data, int(self.k))
+        return replace(batch, data=codes, shared=_NUMBERED)
 
     def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
-        k = 1 if batch.shared.count == 2**31 else int(self.k)
+        k = 1 if batch.shared == _NUMBERED else int(self.k)
         return [index(batch, k, self.reverse_complement, [1])]
 
 
-def _number_windows(batch: Packed, k: int) -> np.ndarray:
+def _number_windows(rows: np.ndarray, k: int) -> np.ndarray:
     """Return equal numbers at the starts of equal windows, by doubling their length."""
-    codes, length = batch.data.astype(np.int64), 1
-    # Windows may not reach from one item into the next.
-    room = np.zeros(len(codes), dtype=np.int64)
-    for start, size in set(zip(batch.starts.tolist(), batch.lengths.tolist(), strict=True)):
-        room[start : start + size] = np.arange(size, 0, -1)
+    codes, length = rows.astype(np.int64).reshape(-1), 1
     while length < k:
         step = min(length, k - length)
-        length += step
-        starts = np.flatnonzero(room >= length)
-        starts = starts[(codes[starts] != BREAK) & (codes[starts + step] != BREAK)]
+        starts = np.flatnonzero((codes[:-step] != BREAK) & (codes[step:] != BREAK))
         pairs = codes[starts] << 32 | codes[starts + step]
         codes.fill(BREAK)
         codes[starts] = np.unique(pairs, return_inverse=True)[1]
-    return codes.astype(np.int32)
+        length += step
+    return codes.astype(np.int32).reshape(rows.shape)
