@@ -97,14 +97,7 @@ def test_a_store_is_sampled_as_a_file_is(check, convkern):
     assert "20 by 3" in convkern("check part.zarr").stdout
 
 
-def test_an_unfinished_store_reports_its_progress(convkern):
-    def stopping(x, y):
-        if {x, y} == {3, 5}:
-            raise KeyboardInterrupt
-        return min(x, y)
-
-    with pytest.raises(KeyboardInterrupt):
-        store.gram(ck.FunctionKernel(stopping), range(1, 7), path="gram.zarr", block_size=2)
-    done = store.status("gram.zarr").done
-    assert 0 < done < 9
-    assert f"not finished, {done} of 9 blocks" in convkern("check gram.zarr").stdout
+def test_an_unfinished_store_reports_its_progress(convkern, tmp_path):
+    store.gram(ck.RadialBasis(), range(6), path="gram.zarr", block_size=2)
+    (tmp_path / "gram.zarr" / "c" / "2" / "2").unlink()
+    assert "not finished, 8 of 9 blocks" in convkern("check gram.zarr").stdout

@@ -193,3 +193,9 @@ def test_bad_parameters():
         ck.Convolution(cuts, [ck.Identity(), min])
     with pytest.raises(TypeError, match="domain must be"):
         ck.ZeroExtension(ck.Identity(), iter(WORDS))
+
+
+def test_progress_is_shown_and_changes_nothing(capsys):
+    for k in (ck.Convolution(triplets, ck.Identity()), ck.Transformed(ck.RadialBasis(), len)):
+        assert_array_equal(k.gram(WORDS, progress=True), k.gram(WORDS))
+        assert "100%" in capsys.readouterr().err
