@@ -95,10 +95,10 @@ def test_a_word_can_be_grown_in_a_loop():
 def test_changed_parameters_leave_nothing_stale():
     g = star(letter("A"), 0.5)
     k = concat(diagonal(g))
-    assert k.pair("A", "A") == 0.5 and k.pair("a", "a") == 0
+    assert k.pair("A", "A") == pytest.approx(0.5) and k.pair("a", "a") == 0
     g.set_params(gamma=0.75)
-    assert k.pair("A", "A") == 0.25
+    assert k.pair("A", "A") == pytest.approx(0.25)
     k.set_params(parts__0__g__gamma=0.0, alphabet="dna")
-    assert k.pair("a", "a") == 1 and g.gamma == 0.75
+    assert k.pair("a", "a") == pytest.approx(1) and g.gamma == 0.75
     with pytest.raises(ValueError, match="gamma"):
         k.set_params(parts__0__g__gamma=1.0)

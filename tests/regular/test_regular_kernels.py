@@ -146,4 +146,4 @@ def test_items_outside_the_support_get_zero_rows_and_one_warning(backend):
         K = diagonal(BASES).normalized().gram(["ACGT", "acgt", ""])
     assert len(caught) == 1
     assert_array_equal(K, np.diag([1.0, 0, 0]))
-    assert_array_equal(independent(empty()).gram(["", "a"]), [[1, 0], [0, 0]])
+    assert_allclose(independent(empty()).gram(["", "a"]), [[1, 0], [0, 0]])

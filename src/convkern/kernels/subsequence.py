@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _checks
 from .._batch import Packed
-from .._core.automata import subsequence_logs
+from .._core.automata import ladders
 from .._core.engine import Engine
 from .._items import Items
 from .._run import Run
@@ -89,7 +89,7 @@ class Subsequence(CompiledKernel):
 
     def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
         terms = self._matches(), int(self.k), math.log(self.decay), bool(self.reverse_complement)
-        return [subsequence_logs.Subsequence(batch.data, *terms)]
+        return ladders.subsequence(batch, run.dtype, *terms)
 
     def _error(self, batch: Packed, run: Run) -> NDArray[np.float64]:
         return super()._error(batch, run) - run.unit * self.k * math.log(self.decay)

@@ -10,7 +10,7 @@ from .._core.automata.program import Program
 from ..alphabet import extend_logs
 from . import _automaton
 from ._automaton import BOTH, X_ONLY, Y_ONLY, Automaton, State
-from ._merge import merged
+from ._merge import futures, merged
 from ._terms import Term
 
 
@@ -18,6 +18,9 @@ from ._terms import Term
 def compiled(term: Term) -> Program:
     """Return the program of a kernel, or for a distribution g one with K(x, "") = g(x)."""
     states, arcs = _translate(term, term.codes(), len(term.symbols))
+    slots, leaving = futures(arcs)
+    order = np.argsort(slots, kind="stable")
+    states, into = [states[s] for s in order], leaving[:, order + 1].T
 
     def extend(logs: np.ndarray) -> np.ndarray:
         if term.alphabet is None:  # One more code stands for every letter that is not in the term.
@@ -26,21 +29,22 @@ def compiled(term: Term) -> Program:
 
     # States with equal tables share one.
     starts: dict[bytes, int] = {}
-    tables, end = [0], 0
+    tables, end = [], 0
     for state in states:
         table = extend(state.emission)
         tables.append(starts.setdefault(table.tobytes(), end))
         end = max(end, tables[-1] + table.size)
-    targets, sources = np.nonzero(arcs.T[1:] > -np.inf)
+    targets, sources = np.nonzero(into > -np.inf)
     return Program(
         letters=len(extend(np.zeros(len(term.symbols)))),
-        steps=np.array([(0, 0), *(state.step for state in states)], dtype=np.int32),
+        steps=np.array([state.step for state in states], dtype=np.int32).reshape(-1, 2),
+        slots=slots[order],
         tables=np.array(tables, dtype=np.intp),
         emissions=np.frombuffer(b"".join(starts)),
-        bounds=np.searchsorted(targets + 1, np.arange(len(arcs) + 1)),
+        bounds=np.searchsorted(targets, np.arange(len(states) + 1)),
         sources=np.ascontiguousarray(sources),
-        weights=arcs[sources, targets + 1],
-        last=arcs[:, 0].copy(),
+        weights=into[targets, sources],
+        last=leaving[:, 0].copy(),
     )
 
 

@@ -27,7 +27,7 @@ class Expression(Parameterized, ABC):
     @property
     def states(self) -> int:
         """The number of states of the compiled model, not counting its start and end."""
-        return len(compiled(self._term()).last) - 1
+        return len(compiled(self._term()).slots)
 
     @abstractmethod
     def _term(self) -> Term:

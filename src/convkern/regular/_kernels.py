@@ -1,6 +1,7 @@
 """Regular string kernels (Haussler §4.3)."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from .. import _checks
 from .._batch import Packed
-from .._core.automata.pair_logs import PairAutomaton
+from .._core.automata import ladders
+from .._core.automata.gauge import gauge
 from .._core.engine import Engine
 from .._items import Items
 from .._run import Run
@@ -45,10 +47,14 @@ class RegularKernel(Expression, CompiledKernel):
         return list(zip(*_sampling.sample(self._term(), n, seed, 2), strict=True))
 
     def _prepare(self, items: Items, run: Run) -> Packed:
-        return self._encode(items)
+        batch = self._encode(items)
+        divided = gauge(batch.shared)
+        return replace(
+            batch, shared=(batch.shared, divided), offsets=batch.sums(divided.background)
+        )
 
     def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
-        return [PairAutomaton(batch.data, batch.shared)]
+        return ladders.pair_automaton(batch, run.dtype, *batch.shared)
 
 
 class _OfDistribution(RegularKernel):

@@ -22,6 +22,30 @@ def merged(automaton: Automaton) -> Automaton:
     return automaton
 
 
+def futures(arcs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Number the distinct rows of `arcs`. Return each state's number, and the rows themselves.
+
+    The start's row is number 0, and is never shared.
+    """
+    rows, numbers = [arcs[0]], []
+    seen: dict[bytes, int] = {}
+    for row in arcs[1:]:
+        number = seen.setdefault(_key(row), len(rows))
+        if number == len(rows) or not _same(row, rows[number]):
+            number = len(rows)
+            rows.append(row)
+        numbers.append(number)
+    return np.array(numbers, dtype=np.intp), np.array(rows)
+
+
+def _key(logs: np.ndarray) -> bytes:
+    return (logs.round(8) + 0.0).tobytes()  # Adding 0 turns -0 into 0.
+
+
+def _same(logs: np.ndarray, others: np.ndarray) -> bool:
+    return np.allclose(logs, others, rtol=0, atol=_ROUNDING)
+
+
 def _merge_pasts(
     states: list[State], arcs: np.ndarray, kept: np.ndarray, backward: bool, own_loops: bool
 ) -> None:
@@ -43,12 +67,12 @@ def _merge_pasts(
     seen: dict[tuple[object, ...], int] = {}
     for q in (np.flatnonzero(kept) + 1)[:: -1 if backward else 1]:
         sources, weights, factor = past(q)
-        p = seen.setdefault((states[q - 1].step, sources, (weights.round(8) + 0.0).tobytes()), q)
+        p = seen.setdefault((states[q - 1].step, sources, _key(weights)), q)
         if p == q:
             continue
         # The key only proposes p: it is rounded, and merges since may have changed p's arcs.
         its_sources, its_weights, its_factor = past(p)
-        if sources == its_sources and np.allclose(weights, its_weights, rtol=0, atol=_ROUNDING):
+        if sources == its_sources and _same(weights, its_weights):
             c = factor - its_factor
             # Going forward, p now carries F_p + F_q. That keeps the sum of each row at 1.
             growth = 0.0 if backward else np.logaddexp(0, c)

@@ -63,6 +63,6 @@ cdef class Subsequence(Recurrence):
                         A[here + j + 1] = add(B, self.decay + A[here + j + 1])
                 if length == k:
                     total = add(total, B)
-                if beat(pulse, <double>width / k):
+                if beat(pulse, width):
                     return total
         return total
