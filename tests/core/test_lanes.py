@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import convkern as ck
+from convkern._core import sides
 from convkern._core.cpu import SUPPORTED
 from convkern._core.lanes import few, ladders
 
@@ -127,7 +128,8 @@ def test_every_path_on_hostile_input(seed, lanes, monkeypatch, caplog):
 
     for split in (False, True):
         if split and getattr(k, "band", None) is None:
-            monkeypatch.setattr(few, "suits", lambda *_: True)
+            monkeypatch.setattr(sides, "_SHORTEST_SPLIT", 1)
+            monkeypatch.setattr(sides, "_LONGEST_SHARED", 0)
             monkeypatch.setattr(few, "_LARGEST_BLOCK", [8, 40, 256][seed // 6 % 3])
         check("float64")
         check("float32")
@@ -198,3 +200,11 @@ def test_float32_normalises_before_it_rounds(lanes):
     X = [x, x[:1500] + "A" + x[1501:], x[:-1]]
     k = ck.PairHMM().normalized()
     assert np.abs(k.gram(X, log=True, dtype="float32") - k.gram(X, log=True)).max() < 1e-4
+
+
+def test_a_few_long_items_among_many_short(lanes):
+    k = ck.PairHMM()
+    X = random_items(k, [20, 2100, *range(40), 1100, 30])
+    expected = in_log_space(k, X)
+    assert_within_bound(k.gram(X, log=True), expected, X, X, "float64")
+    assert_within_bound(k.gram(X[:9], X, log=True), expected[:9], X[:9], X, "float64")

@@ -1,8 +1,9 @@
 """Whole matrices and diagonals from a kernel's engines, each redoing what the last declined."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from .engine import Engine
 from .fill import Fill
 from .lanes import few
 from .lanes.engine import Lanes
-from .sides import Side, lane_cells, rank
+from .sides import Side, lane_cells, parts, rank
 
 logger = logging.getLogger("convkern")
 
@@ -22,7 +23,7 @@ _CELLS_FOR_THREADS = 50_000
 
 
 def matrix(
-    engines: Sequence[Engine],
+    engines: Iterable[Engine],
     rows: Packed,
     columns: Packed | None,
     run: Run,
@@ -57,7 +58,7 @@ def matrix(
     return out
 
 
-def diagonal(engines: Sequence[Engine], batch: Packed, run: Run) -> np.ndarray:
+def diagonal(engines: Iterable[Engine], batch: Packed, run: Run) -> np.ndarray:
     """Return the engines' float64 value of each item with itself."""
     first, ranks = rank(batch.starts, batch.lengths)
     out = np.empty(len(first))
@@ -79,7 +80,7 @@ def _side(
 
 
 def _compute(
-    engines: Sequence[Engine], sides: list[tuple[Side, Side]], shape: str, out: np.ndarray, run: Run
+    engines: Iterable[Engine], sides: list[tuple[Side, Side]], shape: str, out: np.ndarray, run: Run
 ) -> None:
     cells = lane_cells(sides[0][0], sides[1][0], shape, 1)
     threads = run.threads if cells + 100 * out.size > _CELLS_FOR_THREADS else 1
@@ -88,16 +89,8 @@ def _compute(
     for number, engine in enumerate(engines):
         given[engine.name] = left
         x, y = (side[engine.omits_offsets] for side in sides)
-        swept = lane_cells(x, y, shape, engine.lanes)
-        if shape == "rectangle" and lane_cells(y, x, shape, engine.lanes) < swept:
-            x, y = y, x
         with run.bar(cells, "cell", engine.name) as bar:
-            if isinstance(engine, Lanes) and few.suits(engine, x, y, shape):
-                pairs, left = few.fill(engine, x, y, out, shape, number > 0, threads, bar.update)
-            else:
-                work = Fill(engine, x, y, out, shape, number > 0, threads)
-                driver.run(work, work.count, work.threads, bar.update)
-                pairs, left = work.left_over()
+            pairs, left = _fill(engine, x, y, out, shape, number > 0, threads, bar.update)
         if not pairs:
             break
     else:
@@ -113,3 +106,26 @@ def _compute(
         ", ".join(f"{name}: {share:.4%}" for name, share in shares.items()),
         extra={"cells": cells, "log_space_share": in_logs, "shares": shares},
     )
+
+
+def _fill(
+    engine: Engine,
+    x: Side,
+    y: Side,
+    out: np.ndarray,
+    shape: str,
+    redo: bool,
+    threads: int,
+    report: Callable[[int], object],
+) -> np.ndarray:
+    """Run one engine, and return the pairs and the cells that it has declined."""
+    left = np.zeros(2)
+    can_split = isinstance(engine, Lanes) and engine.plan.band == np.inf
+    for xs, ys, part, split in parts(x, y, shape, engine.lanes, can_split):
+        if split:
+            left += few.fill(cast(Lanes, engine), xs, ys, out, part, redo, threads, report)
+        else:
+            work = Fill(engine, xs, ys, out, part, redo, threads)
+            driver.run(work, work.count, work.threads, report)
+            left += work.left_over()
+    return left

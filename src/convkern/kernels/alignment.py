@@ -1,7 +1,7 @@
 """What the four alignment kernels share: lanes before log space, and posteriors."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -27,7 +27,7 @@ class AlignmentKernel(CompiledKernel):
         """Return the recurrence in log space."""
 
     @abstractmethod
-    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+    def _lanes(self, batch: Packed, run: Run) -> Iterable[Engine]:
         """Return the vector engines that suit these parameters."""
 
     @abstractmethod
@@ -41,8 +41,9 @@ class AlignmentKernel(CompiledKernel):
         """Return the recurrence for a batch of two reversed items, the longer first."""
         return self._log_space(batch)
 
-    def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
-        return [*self._lanes(batch, run), self._log_space(batch)]
+    def _engines(self, batch: Packed, run: Run) -> Iterable[Engine]:
+        yield from self._lanes(batch, run)
+        yield self._log_space(batch)
 
     def posterior(self, x: Any, y: Any) -> NDArray[np.float64]:
         """Return the probability that position i of `x` is aligned with position j of `y`.

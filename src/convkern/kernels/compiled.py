@@ -1,7 +1,7 @@
 """Kernels whose values come from engines in the compiled core."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class CompiledKernel(Kernel):
     """Whether the engines give log K. Those that count give K itself."""
 
     @abstractmethod
-    def _engines(self, batch: Packed, run: Run) -> Sequence[Engine]:
+    def _engines(self, batch: Packed, run: Run) -> Iterable[Engine]:
         """Return engines, fastest first, the last of which declines no pair.
 
         They are for any items in `batch.data` that are no longer than `batch.longest`.

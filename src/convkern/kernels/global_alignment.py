@@ -1,6 +1,7 @@
 """The global alignment, or time-warping, kernel (Shin §4.2.2; Cuturi 2007, 2011)."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -122,7 +123,7 @@ class GlobalAlignment(AlignmentKernel):
                 )
         return super()._fill(rows, columns, run, dtype, shifts)
 
-    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+    def _lanes(self, batch: Packed, run: Run) -> Iterable[Engine]:
         if (table := self._table()) is not None:
             return ladders.warp_symbols(batch, run.dtype, table, self._band())
         return ladders.warp_points(batch, run.dtype, self._sigma(), self._gaussian(), self._band())

@@ -1,5 +1,6 @@
 """The local alignment kernel (Saigo, Vert, Ueda and Akutsu 2004)."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +102,7 @@ class LocalAlignment(AlignmentKernel):
     def _prepare(self, items: Items, run: Run) -> Packed:
         return encode(items, resolve(self.alphabet))
 
-    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+    def _lanes(self, batch: Packed, run: Run) -> Iterable[Engine]:
         return ladders.local_alignment(batch, run.dtype, *self._weights())
 
     def _log_space(self, batch: Packed) -> log_space.LocalAlignment:

@@ -1,5 +1,6 @@
 """The pair-HMM kernel (Haussler §4.4, eq. 12)."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -159,7 +160,7 @@ class PairHMM(AlignmentKernel):
         batch, weights = encode(items, resolve(self.alphabet)), self._weights()
         return replace(batch, offsets=batch.sums(weights.insert) + weights.end / 2)
 
-    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+    def _lanes(self, batch: Packed, run: Run) -> Iterable[Engine]:
         return ladders.pair_hmm(batch, run.dtype, *self._weights()[:2])
 
     def _log_space(self, batch: Packed) -> log_space.PairHMM:

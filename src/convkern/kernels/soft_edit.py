@@ -121,7 +121,7 @@ class SoftEdit(AlignmentKernel):
         batch = encode(items, self._alphabet())
         return replace(batch, offsets=batch.lengths.astype(np.float64) * self._gap())
 
-    def _lanes(self, batch: Packed, run: Run) -> list[Engine]:
+    def _lanes(self, batch: Packed, run: Run) -> Iterable[Engine]:
         return ladders.soft_edit(batch, run.dtype, *self._substitutions(), self._gap())
 
     def _log_space(self, batch: Packed) -> log_space.SoftEdit:

@@ -1,29 +1,15 @@
-"""When there are too few items to fill the lanes, or they are too long, pairs are split instead."""
+"""Filling part of a matrix pair by pair, with each pair's table split into blocks."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
-from ..sides import Side, lane_cells
+from ..sides import Side
 from .engine import Lanes
 from .wavefront import Wavefront
 
-# Lanes across items need a vector of scratch a letter and thread, and blocks only a few numbers.
-_LONGEST_ACROSS = 400_000
 _LETTERS_AT_ONCE = 100_000
 _LARGEST_BLOCK = 256
-
-
-def suits(engine: Lanes, x: Side, y: Side, shape: str) -> bool:
-    """Say whether `fill` is the better way. The number of threads must play no part in this."""
-    if engine.plan.band < math.inf:
-        return False
-    if min(x.lengths[0], y.lengths[0]) < (1 if shape == "diagonal" else 1024):
-        return False
-    # A cell costs about three times as much when the lanes do not share x.
-    wasteful = lane_cells(x, y, shape, engine.lanes) > 3 * lane_cells(x, y, shape, 1)
-    return bool(wasteful or x.lengths[0] > _LONGEST_ACROSS)
 
 
 def fill(

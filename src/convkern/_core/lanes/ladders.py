@@ -1,6 +1,7 @@
 """For each recurrence, the engines to try in turn: float32 if asked for, float64, then wide."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -21,26 +22,26 @@ _LARGEST_GAP_LOG = 1e4
 _LARGEST_PROFILE = 48
 
 
-def _rung(plan: Plan, number: str, drop: float = 0.0, decay: float = 0.0) -> list[Engine]:
+def _rung(plan: Plan, number: str, drop: float = 0.0, decay: float = 0.0) -> Iterable[Engine]:
     fitted = for_number(plan, number, drop, decay)
     return [] if fitted is None else [Lanes(f"{number} lanes", build(number).BUILD, fitted)]
 
 
 def _ladder(
     plan: Plan, batch: Packed, dtype: np.dtype, drop: float = 0.0, decay: float = 0.0
-) -> list[Engine]:
+) -> Iterable[Engine]:
     plan = replace(plan, codes=batch.data)
-    return [e for n in numbers(dtype, batch.longest) for e in _rung(plan, n, drop, decay)]
+    return (e for n in numbers(dtype, batch.longest) for e in _rung(plan, n, drop, decay))
 
 
 def _growth(logs: NDArray[np.float64]) -> float:
     """Return the bits that a row adds along a stretch where the two strings agree."""
-    return float(np.logaddexp(np.quantile(np.maximum(logs.diagonal(), -9), 0.75), 1) * _BITS)
+    return float(np.logaddexp(np.sort(logs.diagonal())[3 * len(logs) // 4], 1) * _BITS)
 
 
 def soft_edit(
     batch: Packed, dtype: np.dtype, table: NDArray[np.float64] | None, mismatch: float, gap: float
-) -> list[Engine]:
+) -> Iterable[Engine]:
     """The arguments are those of the recurrence in log space."""
     if -gap > _LARGEST_GAP_LOG:
         return []
@@ -59,7 +60,7 @@ def soft_edit(
 
 def pair_hmm(
     batch: Packed, dtype: np.dtype, match: NDArray[np.float64], insert: NDArray[np.float64]
-) -> list[Engine]:
+) -> Iterable[Engine]:
     """The arguments are those of the recurrence in log space."""
     if insert.min() == -np.inf:  # A weight of 0 cannot be divided out.
         return []
@@ -69,7 +70,7 @@ def pair_hmm(
 
 def local_alignment(
     batch: Packed, dtype: np.dtype, match: NDArray[np.float64], open: float, extend: float
-) -> list[Engine]:
+) -> Iterable[Engine]:
     """The arguments are those of the recurrence in log space."""
     plan = Plan("local alignment", table=match, open=open, extend=extend)
     plan = replace(plan, growth=_growth(match) - 2 * extend * _BITS)
@@ -85,7 +86,7 @@ def _band_bits(band: float) -> float:
 
 def warp_symbols(
     batch: Packed, dtype: np.dtype, table: NDArray[np.float64], band: float
-) -> list[Engine]:
+) -> Iterable[Engine]:
     """`table` is log λ."""
     plan = Plan("warp", table=table, band=band, growth=_growth(table) + _band_bits(band))
     # The guard of a tile needs λ to be neither large nor 0.
@@ -120,12 +121,12 @@ class Cloud:
 
 def warp_points(
     batch: Packed, dtype: np.dtype, sigma: float, gaussian: bool, band: float
-) -> list[Engine]:
+) -> Iterable[Engine]:
     """`batch.shared` is the points' `Cloud`."""
     cloud: Cloud = batch.shared
     unit = sigma * math.sqrt(2)  # t is the squared distance in these units.
     if not 1e-300 < sigma < 1e300 or cloud.radius + np.abs(cloud.center).max() > 1e140 * unit:
-        return []
+        return
     radius, typical = cloud.radius / unit, (cloud.spread / unit) ** 2
     exact = Plan("warp", points=batch.data, gaussian=gaussian, band=band)
     decay = _band_bits(band) + 0.5 + 2.5 * typical * _BITS
@@ -135,7 +136,6 @@ def warp_points(
     power = 2.0 ** -math.frexp(unit)[1]
     exact = replace(exact, center=0 * cloud.center, scale=power, stretch=(unit * power) ** -2)
 
-    engines = []
     for number in numbers(dtype, batch.longest):
         plan = centered if radius <= 2 else exact
         if number == "float32" and plan is exact:
@@ -146,8 +146,7 @@ def warp_points(
             plan = replace(
                 plan, coefficients=_polynomial(bound, gaussian, number), middle=bound / 2
             )
-        engines += _rung(plan, number, 12, decay)
-    return engines
+        yield from _rung(plan, number, 12, decay)
 
 
 @lru_cache(maxsize=256)
