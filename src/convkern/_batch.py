@@ -109,7 +109,7 @@ def first_equal(batch: Batch) -> Indices:
 def _key(item: Any) -> Any:
     if isinstance(item, np.ndarray) and item.dtype != object:
         return item.dtype, item.shape, item.tobytes()
-    if isinstance(item, list | tuple | np.ndarray):
+    if type(item) in (list, tuple, np.ndarray):  # A subclass may hold more than its members.
         return type(item), tuple(map(_key, item))
     try:
         hash(item)

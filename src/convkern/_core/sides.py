@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-
 # Shorter pairs have too few blocks on an anti-diagonal to gain from being split.
 _SHORTEST_SPLIT = 1024
 # Lanes across items need a vector of scratch for each letter of x, in every thread.
