@@ -25,6 +25,7 @@ def by_sorting(logs, k, skip_self):
 def test_ties_zeros_and_copies_come_in_index_order(monkeypatch, side, k, longest, against):
     """Counts are exact and often equal or 0, so the order is fixed to the last place."""
     monkeypatch.setattr(neighbors, "MAX_SIDE", side)
+    monkeypatch.setattr(neighbors, "_GROUPS", 1)
     kernel, X = ck.Spectrum(2, alphabet="dna"), words(60, longest, 0, "ACG")
     Y = {"itself": None, "the same": X, "others": words(70, longest, 1, "ACG")}[against]
     expected = by_sorting(kernel.gram(X, Y, log=True), k, Y is None)

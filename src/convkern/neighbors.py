@@ -14,6 +14,7 @@ from .algebra import check_kernel
 from .kernel import Kernel
 
 _NOBODY = np.iinfo(np.intp).max
+_GROUPS = 128
 
 
 class Neighbors(NamedTuple):
@@ -149,13 +150,18 @@ class _Best:
             part, owners = logs[start : start + step], rows[start : start + step]
             wanted = part >= self.logs[owners, -1:]
             if np.count_nonzero(wanted) > 3 * self.k * len(part):
-                wanted = self._top(np.ascontiguousarray(part))
+                wanted = self._top(part)
             i, j = np.divmod(np.flatnonzero(wanted), len(columns))
             self._merge(owners, i, columns[j], part[i, j])
 
     def _top(self, logs: np.ndarray) -> np.ndarray:
         """Mark the k best of each row, and few others."""
-        least = np.partition(logs, -self.k, axis=1)[:, -self.k, None]
+        # The k-th largest of the maxima of 8k groups is a floor under the k-th largest value,
+        # mostly a close one, and is found several times as fast.
+        groups = min(max(8 * self.k, _GROUPS), logs.shape[1])
+        whole = logs[:, : logs.shape[1] // groups * groups]
+        maxima = whole.reshape(len(logs), -1, groups).max(axis=1)
+        least = np.partition(maxima, -self.k, axis=1)[:, -self.k, None]
         wanted = logs >= least
         if np.count_nonzero(wanted) > 2 * self.k * len(logs):
             tied = logs == least

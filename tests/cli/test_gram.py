@@ -94,6 +94,18 @@ def test_values_and_formats(convkern, values, suffix):
     assert result.output == ""
 
 
+def test_running_again_finishes_a_store(convkern):
+    pytest.importorskip("zarr")
+    Path("many").write_text("\n".join(f"{i:b}" for i in range(300)))
+    convkern("gram many -o out.zarr")
+    whole = ck.read_gram("out.zarr").matrix
+    Path("out.zarr/c/1/1").unlink()
+    assert "3 of 4 blocks" in convkern("check out.zarr").stdout
+    assert "gamma is None, not 3" in convkern("gram many -p gamma=3 -o out.zarr", status=1).stderr
+    assert "3 of its 4 blocks" in convkern("gram many -o out.zarr").stderr
+    assert_array_equal(ck.read_gram("out.zarr").matrix, whole)
+
+
 def test_float32(convkern):
     convkern("gram dna -o 32.npy --dtype float32 --threads 2")
     convkern("gram dna -o 64.npy")

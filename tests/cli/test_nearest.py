@@ -38,5 +38,6 @@ def test_a_small_database_without_a_median(convkern):
 
 
 def test_errors(convkern):
+    assert "plain TSV" in convkern("nearest - -o out.npz", input=WORDS, status=2).stderr
     assert "single item" in convkern("nearest -", input=">a\nMKV\n", status=1).stderr
     assert "'1' at position 9" in convkern("nearest -", input=WORDS + "KIT1\n", status=1).stderr

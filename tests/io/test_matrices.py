@@ -104,6 +104,11 @@ def test_other_files_are_refused(saved, name, content, message):
         ck.read_gram(saved(content, name))
 
 
+def test_a_row_of_totals_is_pointed_out(saved):
+    with pytest.warns(UserWarning, match="the row 'Sum' is read as data"):
+        ck.read_gram(saved(",a\na,1\nSum,1\n"))
+
+
 def test_pickles_are_not_loaded(tmp_path):
     np.savez(tmp_path / "x.npz", meta=np.array({"format_version": 1}, dtype=object))
     with pytest.raises(ValueError, match="allow_pickle=False"):

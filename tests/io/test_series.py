@@ -76,6 +76,11 @@ def test_other_arrays_are_refused(tmp_path, array, message):
         ck.read_series(tmp_path / "x.npy")
 
 
+def test_a_row_of_totals_is_pointed_out(saved):
+    with pytest.warns(UserWarning, match="the row 'Total' is read as data"):
+        ck.read_series(saved(TABLE + "Total\t4.5\t-1.249\t3\n"))
+
+
 def test_a_table_without_labels_is_pointed_out(saved):
     with pytest.warns(UserWarning, match="first column is read as labels"):
         ck.read_series(saved("0.1,2.5\n0.7,3.5\n0.4,1.5\n"))

@@ -115,7 +115,9 @@ class Options:
 def counted(rows: ck.Records, columns: ck.Records | None) -> str:
     """Return, for instance, "20 sequences against 300"."""
     against = "" if columns is None else f" against {len(columns):,}"
-    return f"{len(rows):,} {_kernels.kind_of(rows)}{against}"
+    kind = _kernels.kind_of(rows)
+    noun = kind[:-1] if len(rows) == 1 and kind != "series" else kind
+    return f"{len(rows):,} {noun}{against}"
 
 
 def check_writable(output: str, inputs: list[str | None], *, folder: bool = False) -> None:

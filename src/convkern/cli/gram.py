@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -87,6 +87,8 @@ def command(
 
         write = store.distance if values == "distance" else store.gram
         with _client(scheduler) as client:
+            if not options.quiet:
+                _announce(output, client)
             write(kernel, rows, columns, path=output, client=client, notes=notes, **run)
         return
     ck.write_gram(
@@ -130,6 +132,17 @@ def _is_number(text: str) -> bool:
         return math.isfinite(float(text)) and text.isascii() and "_" not in text
     except ValueError:
         return False
+
+
+def _announce(output: str, client: Any) -> None:
+    from convkern import store
+
+    with suppress(OSError, ValueError):  # Writing the store reports these in full.
+        status = store.status(output)
+        say(f"{output} has {status.done:,} of its {status.total:,} blocks already")
+    if client is not None:
+        threads = sum(client.nthreads().values())
+        say(f"the cluster has {threads:,} threads" if threads else "waiting for a first worker")
 
 
 @contextmanager

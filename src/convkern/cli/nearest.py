@@ -31,6 +31,8 @@ def command(
     options = Options(**shared)
     if raw and options.width is not None:
         raise click.UsageError("--width has no effect with --raw")
+    if output.lower().endswith((".npz", ".npy", ".zarr", ".libsvm", ".csv", ".xlsx", ".gz")):
+        raise click.UsageError(f"neighbours are written as plain TSV, so {output} would mislead")
     check_writable(output, [source, against])
     rows, columns = options.read(source, against)
     others = len(rows) - 1 if columns is None else len(columns)

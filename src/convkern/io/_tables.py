@@ -7,10 +7,12 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from ._text import PathLike, fault
+from .._warn import warn
+from ._text import PathLike, fault, name_of
 
 SEPARATORS = "\t;, "
 _MISSING = frozenset(["", "?", "NA", "N/A", "#N/A"])
+_SUMMARIES = ("total", "sum", "mean", "average")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 # Leading apostrophes are passed over, so that escaping can be undone without doubt.
 _FORMULA = re.compile(r"'*(\s*[-=+@]|[\t\r])")
@@ -55,6 +57,12 @@ def is_number(cell: str) -> bool:
     except ValueError:
         return False
     return "_" not in cell
+
+
+def warn_of_summary(path: PathLike, names: list[str]) -> None:
+    """Point out a last row that a spreadsheet's user added below the data."""
+    if names and names[-1].lower() in _SUMMARIES and names.count(names[-1]) == 1:
+        warn(f"{name_of(path)}: the row {names[-1]!r} is read as data; remove it if it sums up")
 
 
 class Numbers:

@@ -17,8 +17,11 @@ from ._text import PathLike, lines, name_of
 from .records import Records
 from .sequences import read_sequences
 from .series import read_series
+from .trees import read_trees
 
 _FORMATS = ["auto", "fasta", "fastq", "lines", "series", "trees"]
+# A bracket after a label or a comment, if any. Accountants' negative numbers are not trees.
+_TREE = re.compile(r"([^\t]*\t|\[[^]]*\]|[^\s(]+ (?=.*\)$))?\s*\((?![\d.]+\))")
 
 
 def read_items(path: PathLike, *, format: str = "auto") -> Records[Any]:
@@ -43,13 +46,16 @@ def read_items(path: PathLike, *, format: str = "auto") -> Records[Any]:
     if _checks.choice("format", format, _FORMATS) != "auto":
         return _read(path, format)
     with _rereadable(path) as source:
-        return _read(source, _kind(source))
+        if (kind := _kind(source)) != "trees":
+            return _read(source, kind)
+        try:
+            return _read(source, kind)
+        except ValueError as error:
+            raise ValueError(f"{error}; if these are not trees, use the format 'lines'") from None
 
 
 def _read(path: PathLike, format: str) -> Records[Any]:
     if format == "trees":
-        from .trees import read_trees
-
         return read_trees(path)
     return read_series(path) if format == "series" else read_sequences(path, format=format)
 
@@ -64,7 +70,7 @@ def _kind(path: PathLike) -> str:
         return "series"
     if not head or any(line.startswith((">", "@")) for line in head[:4]):
         return "auto"
-    if re.match(r"([^\t]*\t|\[[^]]*\])?\s*\(", head[0]):
+    if _TREE.match(head[0]) or 2 * sum(bool(_TREE.match(line)) for line in head) >= len(head):
         return "trees"
     rows = [re.split(r'[\s,;"]+', line.strip(',;"'))[1:] for line in head]
     numeric = sum(2 * sum(map(is_number, row)) > len(row) for row in rows)

@@ -16,7 +16,7 @@ from .._run import check_fits
 from . import _zarr
 from ._arrays import load_npy
 from ._meta import VALUES, check_version
-from ._tables import SEPARATORS, Numbers, cells, is_number, unescaped
+from ._tables import SEPARATORS, Numbers, cells, is_number, unescaped, warn_of_summary
 from ._text import PathLike, fault, lines, name_of
 from .records import numbered
 
@@ -150,6 +150,8 @@ def _table(path: PathLike) -> GramFile:
         ids.append(unescaped(row[0]))
         data += numbers.row(number, row[1:]).tobytes()
     numbers.finish()
+    if ids[:-1] == list(map(unescaped, columns)):
+        warn_of_summary(path, ids)
     if not ids:
         raise ValueError(f"{name_of(path)} has a row of ids, but no rows of values")
     matrix = np.frombuffer(data, dtype=np.float64).reshape(len(ids), len(columns))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .._warn import warn
 from ._arrays import load_npy
-from ._tables import Numbers, cells, is_number, separator_of
+from ._tables import Numbers, cells, is_number, separator_of, warn_of_summary
 from ._text import Lines, PathLike, fault, lines, name_of
 from .records import Records
 
@@ -141,6 +141,7 @@ def _table(path: PathLike, text: Lines, separator: str) -> Records[_Series]:
         labels.append(_label(row[label_at]))
         ids.append(str(len(items)) if id_at is None else row[id_at])
     numbers.finish()
+    warn_of_summary(path, labels)
     fractions = {label for label in labels if is_number(label) and not label.lstrip("+-").isdigit()}
     if not headings and len(fractions) > max(2, len(labels) / 2):
         warn(

@@ -186,6 +186,8 @@ def _replacing(path: PathLike) -> Iterator[IO[bytes]]:
             shutil.copymode(target, partial)
         partial.replace(target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+        # NumPy reports a short write without its reason.
+        reason = error.strerror or "not all could be written; is the disk full?"
+        raise OSError(error.errno, reason, os.fspath(path)) from None
     finally:
         partial.unlink(missing_ok=True)

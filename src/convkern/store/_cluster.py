@@ -2,10 +2,11 @@
 
 import pickle
 import threading
+import zlib
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import cloudpickle
 from distributed import WorkerPlugin, as_completed, get_worker
@@ -28,7 +29,8 @@ class _Delivery(WorkerPlugin):
 
     def __init__(self, job: Job) -> None:
         self._version = __version__
-        self._job: bytes | Job = cloudpickle.dumps(job)
+        # Letter codes are mostly zero bytes, and the scheduler sends them to every worker itself.
+        self._job: bytes | Job = zlib.compress(cloudpickle.dumps(job), 1)
 
     def job(self) -> Job:
         """Unpack in a task, where a failure reaches the user, and does not just stop a worker."""
@@ -38,9 +40,9 @@ class _Delivery(WorkerPlugin):
                     f"a worker has convkern {__version__}, but the client has {self._version}; "
                     "install the same version everywhere"
                 )
-            job: Job = pickle.loads(self._job) if isinstance(self._job, bytes) else self._job
-            self._job = job
-            return job
+            if isinstance(self._job, bytes):
+                self._job = cast(Job, pickle.loads(zlib.decompress(self._job)))
+            return self._job
 
 
 def _write_block(i: int, j: int, delivery: str) -> Values | None:

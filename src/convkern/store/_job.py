@@ -2,8 +2,7 @@
 
 import errno
 import socket
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +30,26 @@ class Job:
     form: str
     """One of "plain", "log" and "distance"."""
     run: Run
+    _opened: tuple[Any, Any] = field(default=(None, None), init=False)
+    """What the store's metadata file looked like when it was last read, and the array."""
 
-    @cached_property
+    @property
     def array(self) -> Any:
-        self._check_visible()
-        array = _zarr.open_array(self.path, "r+")
-        if array.attrs.get("store_id") != self.store_id:
-            raise self._invisible("sees another store at this path")
-        return array
+        """The store, after a check that it is still there and is this job's.
+
+        Zarr would make lost folders anew. And a task of an interrupted run may finish only when
+        another store has taken the path.
+        """
+        try:
+            stat = (self.path / _zarr.METADATA).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            raise self._invisible("cannot see the store") from None
+        if (stamp := (stat.st_ino, stat.st_size, stat.st_mtime_ns)) != self._opened[0]:
+            array = _zarr.open_array(self.path, "r+")
+            if array.attrs.get("store_id") != self.store_id:
+                raise self._invisible("sees another store at this path")
+            self._opened = stamp, array
+        return self._opened[1]
 
     def write(self, i: int, j: int) -> Values | None:
         """See that block (i, j) is on disk, and its mirror image if the matrix is symmetric.
@@ -86,17 +97,12 @@ class Job:
             return self.kernel._finish(values, rows, columns, self.run, self.form == "log"), sample
 
     def _put(self, i: int, j: int, block: np.ndarray) -> None:
-        # Zarr would make the folders anew, and the block would be lost without a word.
-        self._check_visible()
+        array = self.array
         try:
-            self.array.blocks[i, j] = block
+            array.blocks[i, j] = block
         except OSError as error:
             reason = f"{error.strerror or error}; finished blocks are kept, so run this again"
             raise OSError(error.errno, reason, str(self.path)) from error
-
-    def _check_visible(self) -> None:
-        if not (self.path / _zarr.METADATA).is_file():
-            raise self._invisible("cannot see the store")
 
     def _invisible(self, what: str) -> OSError:
         reason = f"a worker on {socket.gethostname()} {what}; use a folder that all workers share"

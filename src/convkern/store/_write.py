@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -151,21 +151,13 @@ def _store(
     unit = kernel.normalized() if form == "distance" else kernel
     batches = unit._operands(rows, columns, run, whole=False)
     equal = first_equal(batches[0]) if columns is None and isinstance(unit, Normalized) else None
-    is_new, existed = array is None, folder.exists()
-    if array is None:
-        shape = len(rows), len(attrs["column_ids"])
-        block = _block_shape(rows, columns, block_size, client)
-        check_fits(*block, run.dtype)
-        array = _zarr.create(folder, shape, block, attrs | {"store_id": uuid.uuid4().hex})
-    local = replace(run, progress=False, threads=run.threads if client is None else 1)
-    job = Job(folder, array.attrs["store_id"], unit, *batches, equal, form, local)
-    try:
+    in_task = replace(run, progress=False, threads=run.threads if client is None else 1)
+    with ExitStack() as stack:
+        if array is None:
+            block = _block_shape(rows, columns, block_size, client)
+            array = stack.enter_context(_new_store(folder, block, attrs))
+        job = Job(folder, array.attrs["store_id"], unit, *batches, equal, form, in_task)
         _fill(job, array, client, run)
-    except BaseException:
-        # An empty store would only stand in the way of the corrected call.
-        if is_new and not _zarr.finished(folder, array).any():
-            _remove(folder, keep_folder=existed)
-        raise
     return _zarr.open_array(folder)
 
 
@@ -194,12 +186,26 @@ def _is_vacant(folder: Path) -> bool:
     return all(entry.match("zarr.*.partial") for entry in folder.iterdir())
 
 
-def _remove(folder: Path, *, keep_folder: bool) -> None:
-    with suppress(OSError):
-        shutil.rmtree(folder / "c", ignore_errors=True)
-        (folder / _zarr.METADATA).unlink()
-        if not keep_folder:
-            folder.rmdir()
+@contextmanager
+def _new_store(folder: Path, block: tuple[int, int], attrs: dict[str, Any]) -> Iterator[Any]:
+    """Make a store. If it fails while empty, remove it, lest it bar the corrected call."""
+    check_fits(*block, attrs["dtype"])
+    shape, existed = (len(attrs["row_ids"]), len(attrs["column_ids"])), folder.exists()
+    array = None
+    try:
+        try:
+            array = _zarr.create(folder, shape, block, attrs | {"store_id": uuid.uuid4().hex})
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(folder)) from error
+        yield array
+    except BaseException:
+        with suppress(OSError):
+            if array is None or not _zarr.finished(folder, array).any():
+                (folder / _zarr.METADATA).unlink(missing_ok=True)
+                shutil.rmtree(folder / "c", ignore_errors=True)
+                if not existed:
+                    folder.rmdir()
+        raise
 
 
 def _block_shape(
