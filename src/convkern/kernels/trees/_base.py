@@ -20,6 +20,13 @@ class TreeKernel(CompiledKernel):
 
     _in_logs = False
 
+    def __init__(self, decay: float = 0.4) -> None:
+        self.decay = decay
+        self._check()
+
+    def _check(self) -> None:
+        check_decay("decay", self.decay)
+
     @abstractmethod
     def _engine(self, nodes: np.ndarray, wide: bool) -> Engine:
         """Return the engine that computes in doubles, or the one whose numbers cannot overflow."""

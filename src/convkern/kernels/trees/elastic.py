@@ -7,7 +7,7 @@ from ..._core.engine import Engine
 from ..._core.trees.elastic import Elastic
 from ..._items import Items
 from ..._run import Run
-from ._base import TreeKernel, check_decay
+from ._base import TreeKernel
 from ._forest import NONE, Forest
 
 
@@ -34,13 +34,6 @@ class ElasticTree(TreeKernel):
     >>> ck.ElasticTree(decay=1).pair("(S (A (B a)))", "(S a)")
     3.0
     """
-
-    def __init__(self, decay: float = 0.4) -> None:
-        self.decay = decay
-        self._check()
-
-    def _check(self) -> None:
-        check_decay("decay", self.decay)
 
     def _prepare(self, items: Items, run: Run) -> Packed:
         forest = Forest(items)

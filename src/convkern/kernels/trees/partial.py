@@ -37,12 +37,11 @@ class PartialTree(TreeKernel):
     """
 
     def __init__(self, decay: float = 0.4, depth_decay: float = 0.4) -> None:
-        self.decay = decay
         self.depth_decay = depth_decay
-        self._check()
+        super().__init__(decay)
 
     def _check(self) -> None:
-        check_decay("decay", self.decay)
+        super()._check()
         check_decay("depth_decay", self.depth_decay)
 
     def _prepare(self, items: Items, run: Run) -> Packed:

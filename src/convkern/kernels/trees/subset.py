@@ -7,7 +7,7 @@ from ..._core.engine import Engine
 from ..._core.trees import rooted
 from ..._items import Items
 from ..._run import Run
-from ._base import TreeKernel, check_decay
+from ._base import TreeKernel
 from ._forest import NONE, Forest, numbered
 
 
@@ -34,12 +34,11 @@ class SubsetTree(TreeKernel):
     """
 
     def __init__(self, decay: float = 0.4, leaves: bool = False) -> None:
-        self.decay = decay
         self.leaves = leaves
-        self._check()
+        super().__init__(decay)
 
     def _check(self) -> None:
-        check_decay("decay", self.decay)
+        super()._check()
         if not isinstance(self.leaves, bool | np.bool_):
             raise TypeError(f"leaves must be True or False, not {self.leaves!r}")
 
@@ -71,13 +70,6 @@ class Subtree(TreeKernel):
     >>> ck.Subtree(decay=1).pair("(S (A a) (B b))", "(S (A a) (B b))")
     3.0
     """
-
-    def __init__(self, decay: float = 0.4) -> None:
-        self.decay = decay
-        self._check()
-
-    def _check(self) -> None:
-        check_decay("decay", self.decay)
 
     def _prepare(self, items: Items, run: Run) -> Packed:
         forest = Forest(items)
