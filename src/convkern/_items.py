@@ -54,6 +54,17 @@ class Items:
             )
 
 
+class Row(tuple[Any, ...]):
+    """A row of a data frame, which remembers the names of its columns."""
+
+    names: tuple[Any, ...]
+
+    def __new__(cls, values: Iterable[Any], names: tuple[Any, ...] = ()) -> "Row":
+        row = super().__new__(cls, values)
+        row.names = names
+        return row
+
+
 def is_biopython(item: Any) -> bool:
     """Say whether `item` is a Biopython sequence or record, without importing Biopython."""
     return any(c.__module__ in ("Bio.Seq", "Bio.SeqRecord") for c in type(item).__mro__)
@@ -91,7 +102,10 @@ def collect(collection: Iterable[Any], label: str = "") -> Items:
 
 def _rows(collection: Any, label: str) -> list[Any]:
     if hasattr(collection, "columns") and hasattr(collection, "to_numpy"):
-        collection = collection.to_numpy()  # Iterating a data frame would give its column names.
+        # Iterating a data frame would give its column names.
+        names, collection = tuple(collection.columns), collection.to_numpy()
+        if collection.dtype == object and len(names) > 1:
+            return [Row(values, names) for values in collection]
     if isinstance(collection, np.ndarray) and collection.shape[1:] == (1,):
         column = collection[:, 0].tolist()
         # scikit-learn hands a single feature over as a column. It is not a list of one token.

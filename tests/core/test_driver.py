@@ -16,6 +16,7 @@ from numpy.testing import assert_array_equal
 
 import convkern as ck
 from convkern import _run
+from convkern._core import schedule
 
 
 def dna(lengths, seed=0):
@@ -29,8 +30,9 @@ FEW = dna([1500, 1300])
 
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("k", [ck.PairHMM("dna"), ck.LocalAlignment("dna")], ids=repr)
-def test_threads_change_no_bit(k, dtype, backend):
-    for X in (MANY[:40], FEW[:1]) if backend == "none" else (MANY, FEW):
+def test_threads_change_no_bit(k, dtype, backend, monkeypatch):
+    monkeypatch.setattr(schedule, "_WORK_FOR_THREADS", 100)
+    for X in [MANY[:40]] if backend == "none" else [MANY, FEW, dna([5000])]:
         one = k.gram(X, log=True, dtype=dtype, threads=1)
         for threads in (2, 5):
             assert_array_equal(k.gram(X, log=True, dtype=dtype, threads=threads), one)

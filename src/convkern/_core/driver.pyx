@@ -4,23 +4,15 @@ import os
 
 from cpython.exc cimport PyErr_CheckSignals
 from cython.parallel cimport prange
-from libc.stdint cimport int64_t
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
-
-
-cdef extern from "openmp.h" nogil:
-    bint CK_OPENMP
-    void ck_release_threads()
-    int64_t ck_fetch_add(int64_t* counter, int64_t amount)
-    int64_t ck_load(int64_t* counter)
 
 OPENMP = CK_OPENMP
 cdef double SECONDS_BETWEEN_CHECKS = 0.05
 
 
 cdef class Work:
-    """Independent steps. What a step computes must not depend on the worker that takes it."""
+    """Steps whose results do not depend on the worker. A step may wait only for earlier ones."""
 
     cdef double cells(self, Py_ssize_t index) noexcept nogil:
         """Return the step's share of the progress bar."""
@@ -63,6 +55,8 @@ cdef class Team:
         while worker.is_caller and ck_load(&self.finished) < count and not tell(&worker.pulse):
             if now() - since > 0.002:
                 usleep(200)
+            else:
+                sched_yield()
 
     cdef void check(self) noexcept:
         cdef int64_t cells = ck_load(&self.cells)

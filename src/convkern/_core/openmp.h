@@ -1,6 +1,8 @@
 /* The little that the driver needs from OpenMP and atomics, whether or not OpenMP is there. */
 #pragma once
 
+#include <sched.h>
+
 #ifdef _OPENMP
 #include <omp.h>
 #define CK_OPENMP 1

@@ -18,8 +18,8 @@ from .sides import Side, lane_cells, parts, rank
 
 logger = logging.getLogger("convkern")
 
-# Below this many cells, waking a second thread takes longer than the work.
-_CELLS_FOR_THREADS = 50_000
+# Below this many vectors of cells, or entries to move, waking a thread takes longer than the work.
+_WORK_FOR_THREADS = 300_000
 
 
 def matrix(
@@ -47,7 +47,7 @@ def matrix(
     ]
     _compute(engines, sides, "triangle" if symmetric else "rectangle", out.reshape(-1), run)
 
-    threads = min(run.threads, -(-out.size // _CELLS_FOR_THREADS))
+    threads = min(run.threads, -(-out.size // _WORK_FOR_THREADS))
     if symmetric:
         layout.Mirror(out, row_first).run(threads)
     if not np.array_equal(column_ranks, np.arange(len(columns))):
@@ -83,12 +83,12 @@ def _compute(
     engines: Iterable[Engine], sides: list[tuple[Side, Side]], shape: str, out: np.ndarray, run: Run
 ) -> None:
     cells = lane_cells(sides[0][0], sides[1][0], shape, 1)
-    threads = run.threads if cells + 100 * out.size > _CELLS_FOR_THREADS else 1
     given: dict[str, float] = {}
     left = cells
     for number, engine in enumerate(engines):
         given[engine.name] = left
         x, y = (side[engine.omits_offsets] for side in sides)
+        threads = run.threads if cells / engine.lanes + 30 * out.size > _WORK_FOR_THREADS else 1
         with run.bar(cells, "cell", engine.name) as bar:
             pairs, left = _fill(engine, x, y, out, shape, number > 0, threads, bar.update)
         if not pairs:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._items import Items, is_biopython
+from ..._items import Items, Row, is_biopython
 from ...algebra import check_kernel
 from ...kernel import Kernel
 
@@ -76,8 +76,10 @@ def _field(records: Items, index: int, key: Any) -> Any:
     names = getattr(getattr(record, "dtype", None), "names", None) or ()
     if hasattr(record, "keys"):
         names = record.keys()
+    if isinstance(record, Row):
+        names = record.names
     if key in names:
-        return record[key]
+        return record[names.index(key) if isinstance(record, Row) else key]
     if isinstance(key, tuple):
         return tuple(_field(records, index, part) for part in key)
     if not isinstance(record, Mapping):
