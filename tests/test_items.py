@@ -217,3 +217,9 @@ def test_series_in_the_other_layout():
     for call in (lambda: WARP.gram([x, y]), lambda: WARP.gram([x], [y]), lambda: WARP.pair(x, y)):
         with pytest.raises(ValueError, match=r"\(100, 3\).*\(3, 100\).*\(length, channels\)"):
             call()
+
+
+def test_one_nltk_tree_is_not_a_collection_of_its_children():
+    nltk = pytest.importorskip("nltk")
+    with pytest.raises(TypeError, match=r"one tree.*pair"):
+        ck.SubsetTree().gram(nltk.Tree.fromstring("(S (A a) (B b))"))

@@ -79,6 +79,8 @@ def collect(collection: Iterable[Any], label: str = "") -> Items:
             f"{label or 'X'} is one string, but a collection of items is expected; "
             "put it in a list, or use pair(x, y) for a single value"
         )
+    if isinstance(collection, list) and type(collection).__module__.startswith("nltk.tree"):
+        raise TypeError(f"{label or 'X'} is one tree; put it in a list, or use pair(x, y)")
     if isinstance(collection, Mapping):
         raise TypeError(f"{label or 'X'} is a dict; pass its values(), or its keys()")
     if isinstance(collection, PathLike):

@@ -6,6 +6,7 @@ from .matrices import GramFile, read_gram
 from .records import Records
 from .sequences import read_sequences
 from .series import read_series
+from .trees import read_trees
 from .writers import write_gram, write_neighbors
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "read_labels",
     "read_sequences",
     "read_series",
+    "read_trees",
     "write_gram",
     "write_neighbors",
 ]

@@ -88,6 +88,7 @@ def test_every_kind_of_record_gives_the_same_values():
         [namedtuple("Row", frame.columns)(**d) for d in dicts],
         [row for _, row in frame.iterrows()],
         frame.to_records(),
+        frame[frame.columns[::-1]],
     ):
         assert_array_equal(by_name.gram(X), expected)
     assert by_name.set_params(kernels__dna__gamma=3.0).kernels["dna"] == ck.SoftEdit(3.0)
