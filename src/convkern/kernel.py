@@ -271,7 +271,9 @@ def _refuse_underflow(diagonal: Values, dtype: np.dtype) -> None:
 
 
 def _refuse_overflow(values: np.ndarray) -> np.ndarray:
-    if values.max(initial=0) == np.inf or values.min(initial=0) == -np.inf:
+    with np.errstate(over="ignore", invalid="ignore"):
+        suspect = not np.isfinite(values.sum())  # This takes one pass, and no memory.
+    if suspect and np.isinf(values).any():
         where = list(map(int, np.unravel_index(np.isinf(values).argmax(), values.shape)))
         raise OverflowError(f"the value at {where} is too large for {values.dtype}; {_WAY_OUT}")
     return values

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cython cimport floating
 from libc.math cimport isnan
 
 from convkern._core.driver cimport Work
@@ -106,8 +107,7 @@ cdef class Fill(Work):
     cdef void step(self, Py_ssize_t index, int worker, Pulse* pulse) noexcept nogil:
         cdef Span xs[TASK_ITEMS]
         cdef Py_ssize_t chosen[TASK_ITEMS]
-        cdef Py_ssize_t i0, i1, j0, j1, i, j, k, count = 0
-        cdef double value
+        cdef Py_ssize_t i0, i1, j0, j1, i, j, count = 0
         i0, i1, j0, j1 = self.bounds(index)
         for i in range(i0, i1):
             for j in range(j0, j1):
@@ -124,16 +124,36 @@ cdef class Fill(Work):
         self.engine.task(&task, self.scratch[worker])
 
         for j in range(j0, j1):
-            for k in range(count):
-                i = chosen[k]
-                if not self.wanted(i, j):
-                    continue
-                value = task.values[k * self.engine.lanes + j - j0]
-                value += self.x_terms[i] + self.y_terms[j]
-                if isnan(value):
-                    self.undone[worker, 0] += 1
-                    self.undone[worker, 1] += <double>xs[k].length * self.y_spans[j, 1]
-                if self.single:
-                    self.floats[self.x_places[i] + self.y_places[j]] = <float>value
-                else:
-                    self.doubles[self.x_places[i] + self.y_places[j]] = value
+            if self.single:
+                store(self, &self.floats[self.y_places[j]], &task, chosen, j, j - j0, worker)
+            else:
+                store(self, &self.doubles[self.y_places[j]], &task, chosen, j, j - j0, worker)
+
+
+cdef inline void store(
+    Fill work,
+    floating* out,
+    const Task* task,
+    const Py_ssize_t* chosen,
+    Py_ssize_t j,
+    Py_ssize_t lane,
+    int worker,
+) noexcept nogil:
+    """Store the values of y[j]. For short items this loop is a fair part of all the work."""
+    cdef const Py_ssize_t* places = &work.x_places[0]
+    cdef const double* terms = &work.x_terms[0]
+    cdef const double* values = task.values + lane
+    cdef Py_ssize_t i, k, lanes = work.engine.lanes, count = task.x_count
+    cdef double value, term = work.y_terms[j]
+    cdef bint redo = work.redo
+    while work.triangle and count and chosen[count - 1] > j:
+        count -= 1
+    for k in range(count):
+        i = chosen[k]
+        if redo and not isnan(out[places[i]]):
+            continue
+        value = values[k * lanes] + (terms[i] + term)
+        out[places[i]] = <floating>value
+        if isnan(value):
+            work.undone[worker, 0] += 1
+            work.undone[worker, 1] += <double>task.xs[k].length * work.y_spans[j, 1]

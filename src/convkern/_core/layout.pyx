@@ -6,84 +6,84 @@ column r. Neighbouring ranks then touch neighbouring memory, and copies of items
 
 import numpy as np
 
-from libc.stdint cimport uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from convkern._core.driver cimport Work
+from convkern._core.driver cimport Work, ck_fetch_add, ck_load, sched_yield
 from convkern._core.task cimport Pulse
 
 from convkern._core import driver
+
+
+cdef extern from * nogil:
+    void prefetch "__builtin_prefetch"(const void* address)
 
 ctypedef fused word:  # Values are only moved here, so their size is all that matters.
     uint32_t
     uint64_t
 
 cdef enum:
-    BAND = 32  # Rows to a step.
+    BAND = 16  # Rows to a step of a triangle.
+    AHEAD = 24  # Rows between a prefetch and its use.
 
 
-cdef class Rows(Work):
+def arrange(out, rows, ranks, bint triangle, int threads):
+    """In each of `rows`, give column c the value for rank ranks[c].
+
+    In a `triangle`, the row of rank r holds only the columns up to r, and later rows the rest.
+    """
+    cdef Arrange work = Arrange()
+    work.out, work.rows, work.ranks = out.view(np.uint8), rows, ranks
+    work.single, work.triangle = out.itemsize == 4, triangle
+    work.band, work.distinct = BAND if triangle else 1, ranks.max() + 1
+    # An odd number of cache lines to a row keeps the rows of a band out of each other's sets.
+    work.copies = np.empty(
+        (threads, work.band, 64 * (work.distinct * out.itemsize // 64 + 1 | 1)), dtype=np.uint8
+    )
+    driver.run(work, (len(rows) + work.band - 1) // work.band, threads)
+
+
+cdef class Arrange(Work):
     cdef unsigned char[:, ::1] out
-    cdef const Py_ssize_t[::1] rows
-    cdef bint single
-
-    def __init__(self, out, rows):
-        self.out = out.view(np.uint8)
-        self.rows = rows
-        self.single = out.itemsize == 4
-
-    def run(self, threads):
-        driver.run(self, (self.rows.shape[0] + BAND - 1) // BAND, threads)
-
-
-cdef class Mirror(Rows):
-    """Copy the triangle of columns up to r, in the row of each rank r, to the other side."""
+    cdef unsigned char[:, :, ::1] copies
+    cdef const Py_ssize_t[::1] rows, ranks
+    cdef Py_ssize_t band, distinct
+    cdef bint single, triangle
+    cdef int64_t copied  # How many steps have read all that they need.
 
     cdef void step(self, Py_ssize_t index, int worker, Pulse* pulse) noexcept nogil:
         if self.single:
-            mirror(<uint32_t*>&self.out[0, 0], self.out.shape[1] // 4, self.rows, index * BAND)
+            move(self, index, <uint32_t*>&self.out[0, 0], <uint32_t*>&self.copies[worker, 0, 0])
         else:
-            mirror(<uint64_t*>&self.out[0, 0], self.out.shape[1] // 8, self.rows, index * BAND)
+            move(self, index, <uint64_t*>&self.out[0, 0], <uint64_t*>&self.copies[worker, 0, 0])
 
 
-cdef void mirror(
-    word* out, Py_ssize_t stride, const Py_ssize_t[::1] rows, Py_ssize_t first
-) noexcept nogil:
-    cdef Py_ssize_t i, j, count = rows.shape[0], corner = first
-    cdef word* target
-    while corner < count:
-        for i in range(first, min(first + BAND, count)):
-            target = out + rows[i] * stride
-            for j in range(max(corner, i + 1), min(corner + BAND, count)):
-                target[j] = out[rows[j] * stride + i]
-        corner += BAND
+cdef void move(Arrange work, Py_ssize_t index, word* out, word* copies) noexcept nogil:
+    cdef Py_ssize_t r, c, first = index * work.band, distinct = work.distinct
+    cdef Py_ssize_t count = min(work.band, work.rows.shape[0] - first)
+    cdef Py_ssize_t columns = work.ranks.shape[0], stride = work.copies.shape[2] // sizeof(word)
+    cdef const Py_ssize_t* ranks = &work.ranks[0]
+    cdef const Py_ssize_t* rows = &work.rows[0]
+    cdef word* row
+    cdef word* copy
 
+    for r in range(count):
+        c = first + r + 1 if work.triangle else distinct
+        memcpy(copies + r * stride, out + rows[first + r] * columns, c * sizeof(word))
+    if work.triangle:
+        for c in range(first + 1, distinct):
+            row = out + rows[min(c + AHEAD, distinct - 1)] * columns + first
+            prefetch(row)
+            prefetch(row + count // 2)
+            prefetch(row + count - 1)
+            row = out + rows[c] * columns + first
+            for r in range(min(count, c - first)):
+                copies[r * stride + c] = row[r]
+        while ck_load(&work.copied) < index:  # Earlier steps read these rows.
+            sched_yield()
+        ck_fetch_add(&work.copied, 1)
 
-cdef class Spread(Rows):
-    """In each of `rows`, give column c the value that stands in column ranks[c]."""
-
-    cdef const Py_ssize_t[::1] ranks
-    cdef unsigned char[:, ::1] copies
-
-    def __init__(self, out, rows, ranks, threads):
-        Rows.__init__(self, out, rows)
-        self.ranks = ranks
-        self.copies = np.empty((threads, (ranks.max() + 1) * out.itemsize), dtype=np.uint8)
-
-    cdef void step(self, Py_ssize_t index, int worker, Pulse* pulse) noexcept nogil:
-        cdef Py_ssize_t r
-        cdef void* row
-        cdef void* copy = &self.copies[worker, 0]
-        for r in range(index * BAND, min((index + 1) * BAND, self.rows.shape[0])):
-            row = &self.out[self.rows[r], 0]
-            memcpy(copy, row, self.copies.shape[1])
-            if self.single:
-                spread(<uint32_t*>row, <uint32_t*>copy, self.ranks)
-            else:
-                spread(<uint64_t*>row, <uint64_t*>copy, self.ranks)
-
-
-cdef void spread(word* row, word* copy, const Py_ssize_t[::1] ranks) noexcept nogil:
-    cdef Py_ssize_t c
-    for c in range(ranks.shape[0]):
-        row[c] = copy[ranks[c]]
+    for r in range(count):
+        row, copy = out + rows[first + r] * columns, copies + r * stride
+        for c in range(columns):
+            row[c] = copy[ranks[c]]

@@ -48,10 +48,8 @@ def matrix(
     _compute(engines, sides, "triangle" if symmetric else "rectangle", out.reshape(-1), run)
 
     threads = min(run.threads, -(-out.size // _WORK_FOR_THREADS))
-    if symmetric:
-        layout.Mirror(out, row_first).run(threads)
-    if not np.array_equal(column_ranks, np.arange(len(columns))):
-        layout.Spread(out, row_first, column_ranks, threads).run(threads)
+    if symmetric or not np.array_equal(column_ranks, np.arange(len(columns))):
+        layout.arrange(out, row_first, column_ranks, symmetric, threads)
     originals = row_first[row_ranks]
     for row in np.flatnonzero(originals != np.arange(len(rows))):
         out[row] = out[originals[row]]
