@@ -16,7 +16,7 @@ from convkern._core.task cimport Pulse, Span, Task, beat
 cdef extern from "automata/watch.h" nogil:
     ctypedef struct watch_t:
         pass
-    void watch(watch_t* saved)
+    void watch(watch_t* saved, const void* results)
     bint unwatch(const watch_t* saved)
 
 

@@ -4,6 +4,8 @@ from ..engine import Engine
 from .gauge import Gauge
 from .program import Program
 
+STRIP: int
+
 class PairLanes(Engine):
     def __init__(
         self,

@@ -8,6 +8,8 @@ from convkern._core.automata.model cimport WIDEST, Build, Model
 from convkern._core.engine cimport Engine
 from convkern._core.task cimport Task
 
+STRIP = <int>WIDEST
+
 
 cdef class Lanes(Engine):
     """`capsule` is a build's `BUILD`, and `logs` are all the weights of the model."""
@@ -68,11 +70,15 @@ cdef class PairLanes(Lanes):
 
 
 cdef class SubsequenceLanes(Lanes):
-    """`logs` are a table over `letters` codes, which may be none, and then the decay."""
+    """`logs` are a table over `letters` codes, which may be none, and then powers of the decay.
+
+    The table is divided by the decay, and the powers run from -STRIP to STRIP.
+    """
 
     def __init__(self, str name, capsule, codes, logs, letters, k, bint both_strands):
         Lanes.__init__(self, name, capsule, codes, logs)
         self.model.letters, self.model.profile_size = letters, max(1, letters) * WIDEST
         self.model.k, self.model.depth, self.model.effort = k, k - 1, max(1, k / 8.0)
-        self.model.last_at, self.model.log_decay = len(logs) - 1, logs[len(logs) - 1]
+        self.model.powers_at = letters**2 + WIDEST
+        self.model.log_decay = logs[self.model.powers_at + 1]
         self.model.strands_end = len(codes) * both_strands

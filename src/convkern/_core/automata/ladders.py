@@ -12,7 +12,7 @@ from ..._batch import Packed
 from .. import simd
 from ..engine import Engine
 from ..lanes.plan import numbers
-from .engine import PairLanes, SubsequenceLanes
+from .engine import STRIP, PairLanes, SubsequenceLanes
 from .gauge import Gauge
 from .pair_logs import PairAutomaton
 from .program import Program
@@ -45,7 +45,7 @@ def subsequence(
         table = np.where(np.eye(batch.shared * (batch.shared <= _LARGEST_PROFILE)), 0, -np.inf)
     if batch.shared > 2**24:  # Tokens are compared as reals.
         dtype = np.dtype(np.float64)
-    logs = np.append(table, decay)
+    logs = np.append(table - decay, decay * np.arange(-STRIP, STRIP + 1))
     return [*_lanes(SubsequenceLanes, batch, dtype, logs, len(table), k, both_strands), exact]
 
 

@@ -30,6 +30,7 @@ cdef struct Model:
     # Subsequences, if k is not 0. Without `letters`, only equal codes match.
     Py_ssize_t k
     double log_decay
+    Py_ssize_t powers_at  # Where λ⁰ is among the weights.
     Py_ssize_t strands_end  # With both strands the number of all codes, else 0.
 
 

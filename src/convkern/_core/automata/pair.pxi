@@ -83,7 +83,7 @@ cdef bint sweep_pairs(Job* job, Rows* rows) noexcept nogil:
     fill(job.cells, 3 * size, zero())
     while t < rows.count + WIDTH:
         end = min(t + TILE - (job.column + t + 1) % TILE, rows.count + WIDTH)
-        watch(&saved)
+        watch(&saved, job.cells)
         edge_factor = rescale(job, rows, &wave, t, end)
         sweep_tile(job, rows, &wave, t, end, edge_factor)
         if (unwatch(&saved) and not IS_WIDE) or rows.out_of_range:
@@ -97,8 +97,12 @@ cdef bint sweep_pairs(Job* job, Rows* rows) noexcept nogil:
 
 cdef inline vec largest(const num* numbers, Py_ssize_t count) noexcept nogil:
     cdef Py_ssize_t i
-    cdef vec result = splat(0)
-    for i in range(count):
+    cdef vec a, b, result = splat(0)
+    for i in range(0, count - 3, 4):  # In fours, so that few maxima wait for the one before.
+        a = vmax(mantissa(numbers[i]), mantissa(numbers[i + 1]))
+        b = vmax(mantissa(numbers[i + 2]), mantissa(numbers[i + 3]))
+        result = vmax(result, vmax(a, b))
+    for i in range(count - count % 4, count):
         result = vmax(result, mantissa(numbers[i]))
     return result
 
@@ -134,18 +138,22 @@ cdef inline void sweep_tile(
     const Job* job, Rows* rows, Wave* wave, Py_ssize_t t, Py_ssize_t end, factor edge_factor
 ) noexcept nogil:
     cdef Py_ssize_t depth = job.model.depth, count = job.model.states
+    cdef Py_ssize_t column = job.column, last_row = rows.count
     cdef num start = one() if IS_WIDE else scaled(one(), factor_of(top(job)))
+    cdef const State* early = job.states
     cdef const State* states
-    cdef num* edge
+    cdef const int* codes = rows.codes
+    cdef num* edge = rows.edge + t * depth
     while t < end:
         wave.older, wave.old, wave.new = wave.old, wave.new, wave.older
-        wave.new[1] = start if job.column + t == 0 else zero()
-        # The start is 0 by now everywhere that an arc can reach it.
-        states = job.states + count * (job.column + t > 2)
-        edge = rows.edge + t * depth
-        step(states, states + count, wave, rows.codes + t, edge, depth, edge_factor)
-        if t >= rows.count:
-            harvest(job, rows, wave.new, t - rows.count, wave.exponent)
+        states = early + count
+        if column + t <= 3:  # The start is 0 beyond (0,0), and then its arcs need not be read.
+            wave.new[1] = start if column + t == 0 else zero()
+            states = early
+        step(states, states + count, wave, codes + t, edge, depth, edge_factor)
+        if t >= last_row:
+            harvest(job, rows, wave.new, t - last_row, wave.exponent)
+        edge += depth
         t += 1
 
 

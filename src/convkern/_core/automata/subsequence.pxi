@@ -1,5 +1,8 @@
-# Subsequences; subsequence_logs.pyx has the recurrence. `cells` holds the last row of each Aₗ, from
-# the column to the left of the strip on. Only Bₗ crosses the edge, since Aₗ follows from it.
+# Subsequences; subsequence_logs.pyx has the recurrence. `cells` holds the last row of each level Aₗ,
+# from the column to the left of the strip on. Only Bₗ crosses the edge, since Aₗ follows from it.
+# Column c of a strip is kept divided by λᶜ, and the match weights by λ, which leaves
+#
+#     Bₗ(i,j) = Bₗ(i,j-1) + s·Aₗ₋₁(i-1,j-1)         Aₗ(i,j) = Bₗ(i,j) + λ·Aₗ(i-1,j)
 #
 # Range. Cells do not grow or fall with the lengths, as those of an alignment do, so there are no
 # exponents. An overflow that matters makes the sum infinite or NaN. An underflow loses less than
@@ -9,8 +12,25 @@
 # place, or if no flag was raised, which is how a sum of 0 is known to be exact.
 
 cdef enum:
-    # Rows between looks at the driver. In each, a wide mantissa gains about two bits.
-    STRETCH = 128
+    CHUNK = 32  # Rows. In each, a wide mantissa gains at most a few bits.
+
+
+cdef struct Chunk:  # Some rows of a strip, which are swept for two levels at a time.
+    Py_ssize_t count
+    num* edge
+    const num* matches[CHUNK]
+    num rows[CHUNK * WIDTH]  # For each row i, A(i-1,j-1) of the last level that was swept.
+    num compared[CHUNK * WIDTH]  # The match weights, where there is no table.
+    num total
+
+
+cdef inline num power(const Job* job, Py_ssize_t exponent) noexcept nogil:
+    """Return a power of λ, from -WIDEST to WIDEST."""
+    return spread(weight(job.model, job.model.powers_at + exponent))
+
+
+cdef inline num normalized(num a) noexcept nogil:
+    return scaled(a, factor_of(splat(0))) if IS_WIDE else a
 
 
 cdef void load_matches(Job* job) noexcept nogil:
@@ -28,66 +48,104 @@ cdef void load_matches(Job* job) noexcept nogil:
 
 cdef bint sweep_subsequences(Job* job, Rows* rows) noexcept nogil:
     """Sweep the strip, and say whether the driver asked to give up."""
-    cdef Py_ssize_t i = 1, end, cell, size = job.model.k * (WIDTH + 1)
+    cdef Py_ssize_t c, i = 1, end, depth = job.model.depth
+    cdef Chunk chunk
     cdef watch_t saved
     cdef wide total = wide_of(splat(0), splat(0))
-    if rows.count < job.model.k:
+    if rows.count <= depth:
         return False
-    fill(job.cells, WIDTH + 1, one())
-    fill(job.cells + WIDTH + 1, size - WIDTH - 1, zero())
+    for c in range(WIDTH):
+        job.cells[c] = power(job, -c)
+    fill(job.cells + WIDTH, depth * WIDTH, zero())
     while i <= rows.count:
-        end = min(i + STRETCH, rows.count + 1)
-        watch(&saved)
-        sweep_stretch(job, rows, i, end, job.cells + size)
+        end, chunk.total = min(i + 8 * CHUNK, rows.count + 1), zero()
+        watch(&saved, &chunk)
+        while i < end:
+            chunk.count, chunk.edge = min(<Py_ssize_t>CHUNK, end - i), rows.edge + i * depth
+            sweep_chunk(job, &chunk, rows.codes + i)
+            i += chunk.count
         rows.out_of_range |= unwatch(&saved) and not IS_WIDE
-        total = wide_plus(total, widened(job.cells[size], splat(0)))
-        if IS_WIDE:
-            for cell in range(size):
-                job.cells[cell] = scaled(job.cells[cell], factor_of(splat(0)))
-        if beat(job.pulse, (end - i) * job.effort):
+        total = wide_plus(total, widened(chunk.total, splat(0)))
+        if beat(job.pulse, min(<Py_ssize_t>(8 * CHUNK), rows.count) * job.effort):
             return True
-        i = end
     rows.result = wide_plus(rows.result, total)
     return False
 
 
-cdef inline void sweep_stretch(
-    const Job* job, const Rows* rows, Py_ssize_t i, Py_ssize_t end, num* total
+cdef inline void sweep_levels(
+    int levels, bint final, const Job* job, Chunk* chunk, Py_ssize_t done
 ) noexcept nogil:
-    cdef Py_ssize_t level, depth = job.model.depth
-    cdef bint tabled = job.model.letters
-    cdef const num* profile = job.profile
-    cdef const num* shorter
-    cdef num* A
-    cdef num* edge = rows.edge + i * depth
-    cdef num B, decay = spread(weight(job.model, job.model.last_at))
-    cdef num s[WIDEST]
-    cdef num sums[2]
-    cdef int c
-    sums[0] = sums[1] = zero()
-    while i < end:
-        if tabled:
-            for c in range(WIDTH):
-                s[c] = profile[<Py_ssize_t>rows.codes[i] * WIDTH + c]
-        else:
-            for c in range(WIDTH):
-                s[c] = num_if_equal(splat(rows.codes[i]), (<const vec*>profile)[c], one(), zero())
-        A = job.cells + depth * (WIDTH + 1)
+    """Sweep the chunk for the `levels` after the first `done`, whose rows stay in registers.
+
+    The last of them is handed on in `chunk.rows`, or if `final` gains a letter and is summed.
+    """
+    cdef Py_ssize_t i, count = chunk.count, depth = job.model.depth, stride = WIDTH if done else 0
+    cdef num* kept = job.cells + (done + 1) * WIDTH
+    cdef num* edge = chunk.edge + done
+    cdef num* out = chunk.rows
+    cdef const num* shorter = out if done else job.cells
+    cdef const num* s
+    cdef num match, diagonal, above, decay = power(job, 1), whole = power(job, WIDTH)
+    cdef num A[2][WIDEST]
+    cdef num B[2]
+    cdef num sums[WIDEST]
+    cdef int c, level
+    for level in range(levels):
         for c in range(WIDTH):
-            sums[c % 2] = plus(times(s[c], A[c]), sums[c % 2])
-        # Longer subsequences go first, while the shorter ones' row is still that of i - 1.
-        for level in range(depth):
-            shorter = A - (WIDTH + 1)
-            B = scaled(edge[level], factor_of(splat(0))) if IS_WIDE else edge[level]
-            A[0] = plus(times(decay, A[0]), B)
+            A[level][c] = kept[level * WIDTH + c]
+    for c in range(WIDTH):
+        sums[c] = zero()
+
+    for i in range(count):
+        s = chunk.matches[i]
+        for level in range(levels):
+            B[level] = normalized(edge[level])
+        for c in range(WIDTH):
+            match, diagonal = s[c], shorter[c]
+            for level in range(levels):
+                above = A[level][c]
+                A[level][c] = plus(times(decay, above), B[level])
+                B[level] = plus(times(match, diagonal), B[level])
+                diagonal = above
+            if final:
+                sums[c] = plus(times(match, diagonal), sums[c])
+            else:
+                out[c] = normalized(diagonal)
+        for level in range(levels):
+            edge[level] = times(whole, B[level])
+        edge, out, shorter = edge + depth, out + WIDTH, shorter + stride
+
+    for level in range(levels):
+        for c in range(WIDTH):
+            kept[level * WIDTH + c] = normalized(A[level][c])
+    if final:
+        for c in range(WIDTH):
+            chunk.total = plus(times(power(job, c + 1), sums[c]), chunk.total)
+
+
+cdef inline void sweep_chunk(const Job* job, Chunk* chunk, const int* codes) noexcept nogil:
+    cdef Py_ssize_t i, done = 0, depth = job.model.depth
+    cdef num match = power(job, -1)
+    cdef int c
+    if job.model.letters:
+        for i in range(chunk.count):
+            chunk.matches[i] = job.profile + <Py_ssize_t>codes[i] * WIDTH
+    else:
+        for i in range(chunk.count):
+            chunk.matches[i] = chunk.compared + i * WIDTH
             for c in range(WIDTH):
-                B = plus(times(s[c], shorter[c]), times(decay, B))
-                A[c + 1] = plus(times(decay, A[c + 1]), B)
-            edge[level] = B
-            A -= WIDTH + 1
-        edge += depth
-        i += 1
-    total[0] = plus(sums[0], sums[1])
+                chunk.compared[i * WIDTH + c] = num_if_equal(
+                    splat(codes[i]), (<const vec*>job.profile)[c], match, zero()
+                )
+    while depth - done > 2:
+        sweep_levels(2, False, job, chunk, done)
+        done += 2
+    if depth - done == 2:
+        sweep_levels(2, True, job, chunk, done)
+    elif depth - done == 1:
+        sweep_levels(1, True, job, chunk, done)
+    else:
+        sweep_levels(0, True, job, chunk, done)
 
 
 cdef void settle_subsequences(const Job* job, const Rows* rows, double* logs) noexcept nogil:

@@ -5,7 +5,8 @@
  * and results must go to memory: that is what keeps the compiler from moving them outside. */
 #pragma once
 
-#define CK_BARRIER() __asm__ volatile("" ::: "memory")
+/* Naming an address here makes what it points to count as memory, even if it is a local variable. */
+#define CK_BARRIER(address) __asm__ volatile("" : : "r"(address) : "memory")
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -13,14 +14,14 @@
 typedef unsigned int watch_t;
 
 /* Subnormal results are flushed to 0, since they would be slow. That counts as underflow. */
-static inline void watch(watch_t *saved) {
+static inline void watch(watch_t *saved, const void *results) {
     *saved = _mm_getcsr();
     _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON);
-    CK_BARRIER();
+    CK_BARRIER(results);
 }
 
 static inline int unwatch(const watch_t *saved) {
-    CK_BARRIER();
+    CK_BARRIER(saved);
     unsigned int flags = _mm_getcsr();
     _mm_setcsr(*saved);
     return (flags & (_MM_EXCEPT_UNDERFLOW | _MM_EXCEPT_OVERFLOW)) != 0;
@@ -30,13 +31,13 @@ static inline int unwatch(const watch_t *saved) {
 
 typedef fenv_t watch_t;
 
-static inline void watch(watch_t *saved) {
+static inline void watch(watch_t *saved, const void *results) {
     feholdexcept(saved);
-    CK_BARRIER();
+    CK_BARRIER(results);
 }
 
 static inline int unwatch(const watch_t *saved) {
-    CK_BARRIER();
+    CK_BARRIER(saved);
     int flags = fetestexcept(FE_UNDERFLOW | FE_OVERFLOW);
     fesetenv(saved);
     return flags != 0;
