@@ -2,8 +2,6 @@
 
 import random
 
-import numpy as np
-
 from convkern import regular
 from convkern.regular import concat, empty, independent, letter, mix, star, substitution
 from oracles.regular import random_expression
@@ -44,18 +42,3 @@ def affine(alphabet="dna", joint=None):
     gap, flank = independent(run(anything, 0.02, 0.6)), independent(run(anything, 0.99, 0.99))
     core = mix([match, concat(match, star(concat(gap, match), 0.95))], [0.05, 0.95])
     return concat(flank, core, flank)
-
-
-def random_strings(letters, lengths, seed=0):
-    rng = np.random.default_rng(seed)
-    return ["".join(rng.choice(list(letters), n)) for n in lengths]
-
-
-def assert_within_bound(actual, expected, X, Y, dtype="float64"):
-    """Hold a matrix of logarithms to the accuracy bound, and its zeros to the same places."""
-    expected = np.asarray(expected)
-    np.testing.assert_array_equal(actual == -np.inf, expected == -np.inf)
-    live = expected > -np.inf
-    size = np.add.outer([len(x) for x in X], [len(y) for y in Y])[live] + abs(expected[live])
-    unit = 1e-6 if dtype == "float32" else 1e-11
-    np.testing.assert_array_less(abs(actual[live] - expected[live]), unit * size + 1e-15)

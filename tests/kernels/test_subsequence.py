@@ -3,10 +3,11 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from regular_models import assert_within_bound, random_strings
+from samples import assert_log_gram, assert_within_bound, strings
 
 import convkern as ck
 from contract import check_contract
+from convkern._core.cpu import SUPPORTED
 from oracles import subsequence as oracle
 
 
@@ -25,14 +26,14 @@ def test_contract(k, backend):
 
 @pytest.mark.parametrize(("k", "decay"), [(1, 0.3), (2, 1.0), (3, 0.5), (5, 0.9)])
 def test_equals_enumeration_of_the_features(k, decay, backend):
-    X = random_strings("abc", range(11))
+    X = strings("abc", range(11))
     expected = [[oracle.kernel(x, y, k, decay) for y in X] for x in X]
     assert_allclose(ck.Subsequence(k, decay).gram(X), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("both", [False, True])
 def test_ambiguous_bases_are_averages_on_either_strand(both, backend):
-    X = random_strings("ACGTACGTRYBN", [2, 3, 5, 6, 7, 7])
+    X = strings("ACGTACGTRYBN", [2, 3, 5, 6, 7, 7])
     expected = [[oracle.kernel(x, y, 3, 0.6, oracle.IUPAC, both) for y in X] for x in X]
     k = ck.Subsequence(3, 0.6, alphabet="dna", reverse_complement=both)
     assert_allclose(k.gram(X), expected, rtol=1e-12)
@@ -47,7 +48,7 @@ def test_the_values_of_the_paper(backend):
 
 def test_strkernels_sums_the_orders(backend):
     strkernels = pytest.importorskip("strkernels")
-    X = random_strings("ACGT", [5, 17, 40, 41, 90, 150])
+    X = strings("ACGT", [5, 17, 40, 41, 90, 150])
     k = ck.Subsequence(1, 0.8)
     for order in (2, 3, 4):
         k = k + ck.Subsequence(order, 0.8)
@@ -59,7 +60,7 @@ def test_strkernels_sums_the_orders(backend):
 @pytest.mark.parametrize("dtype", ["float64", "float32"])
 @pytest.mark.parametrize("alphabet", [None, "protein"])
 def test_back_ends_agree_at_all_short_lengths(alphabet, dtype, backend, monkeypatch):
-    X = random_strings("ARNDCQX", range(41))
+    X = strings("ARNDCQX", range(41))
     k = ck.Subsequence(4, 0.6, alphabet=alphabet)
     actual = {count: k.gram(X, X[-count:], log=True, dtype=dtype) for count in (1, 7, 9, 17, 41)}
     monkeypatch.setenv("CONVKERN_SIMD", "none")
@@ -77,11 +78,24 @@ def test_values_beyond_the_range_of_the_type(dtype, backend):
     logs = ck.Subsequence(2, 0.5).gram(X, Y, log=True, dtype=dtype)
     assert_within_bound(logs, spans * math.log(0.5), X, Y, dtype)
 
-    # Without decay, any 300 of the 600 letters match any 300: about 2^1190 ways.
-    X = ["a" * 600] if backend != "none" else ["a" * 60]
+    # Without decay, any 260 of the 520 letters match any 260: about 2^1030 ways.
+    X = ["a" * 520] if backend != "none" else ["a" * 60]
     half = len(X[0]) // 2
     logs = ck.Subsequence(half, 1.0).gram(X, log=True, dtype=dtype)
     assert_within_bound(logs, [[2 * math.log(math.comb(2 * half, half))]], X, X, dtype)
+
+
+@pytest.mark.parametrize(("order", "decay"), [(1, 0.5), (2, 0.01), (5, 0.9), (8, 0.3), (9, 1.0)])
+@pytest.mark.parametrize("tokens", [4, 60])
+def test_long_items_of_few_and_of_many_tokens(order, decay, tokens, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = [rng.integers(tokens, size=n).tolist() for n in (300, 257, 64, 33, 12)]
+    k = ck.Subsequence(order, decay)
+    monkeypatch.setenv("CONVKERN_SIMD", "none")
+    expected = k.gram(X, log=True)
+    for name in SUPPORTED:
+        monkeypatch.setenv("CONVKERN_SIMD", name)
+        assert_log_gram(k, X, expected)
 
 
 def test_a_decay_whose_powers_underflow(backend):
@@ -126,7 +140,7 @@ def test_residues_are_read_by_the_rules_of_the_alphabet():
         ({"decay": 0}, ValueError, "decay must be > 0"),
         ({"decay": 1.5}, ValueError, "<= 1"),
         ({"alphabet": "rna"}, ValueError, "alphabet must be"),
-        ({"reverse_complement": True}, ValueError, "alphabet='dna'"),
+        ({"reverse_complement": True, "alphabet": "protein"}, ValueError, "alphabet='dna'"),
         ({"reverse_complement": "no", "alphabet": "dna"}, TypeError, "True or False"),
     ],
 )

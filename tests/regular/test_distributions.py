@@ -84,6 +84,7 @@ def test_built_in_alphabets_bring_their_rules():
 
 
 def test_letters_can_be_tokens():
+    assert letter(b"a").probability("a") == letter(np.str_("a")).probability(b"a") == 1
     g = concat(letter("the"), mix([letter("cat"), letter(7)]))
     assert g.probability(["the", 7]) == 0.5 and g.probability("thecat") == 0
     assert {tuple(x) for x in g.sample(50, seed=0)} == {("the", "cat"), ("the", 7)}

@@ -10,11 +10,12 @@ import time
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from regular_models import affine, built, drawn, run
+from samples import assert_within_bound, strings
 
 import convkern as ck
 from convkern._core.cpu import SUPPORTED
 from convkern.regular import concat, diagonal, empty, independent, letter, mix, star, substitution
-from regular_models import affine, assert_within_bound, built, drawn, random_strings, run
 
 DTYPES = ["float64", "float32"]
 BASE = letter("N", alphabet="dna")
@@ -47,7 +48,7 @@ def check(monkeypatch, caplog):
             monkeypatch.setenv("CONVKERN_SIMD", name)
             for dtype in DTYPES:
                 logs = k.gram(X, Y, log=True, dtype=dtype)
-                assert_within_bound(logs, expected, X, X if Y is None else Y, dtype)
+                assert_within_bound(logs, expected, X, Y, dtype)
         return {name for record in caplog.records for name in record.shares}
 
     return compare
@@ -55,7 +56,7 @@ def check(monkeypatch, caplog):
 
 @pytest.mark.parametrize("make", [affine, codons, lambda: pair_hmm(0.9, 0.3)])
 def test_all_short_lengths_and_batch_sizes(make, check):
-    k, X = make(), random_strings("ACGTN", [*range(20), 31, 32, 33, 55, 62, 63, 64, 65, 130])
+    k, X = make(), strings("ACGTN", [*range(20), 31, 32, 33, 55, 62, 63, 64, 65, 130])
     assert "log space" not in check(k, X)
     for count in (1, 7, 9, 17):
         check(k, X[:12], X[-count:])
@@ -69,7 +70,7 @@ def test_random_kernels_on_their_own_long_samples(seed, check):
 
 
 def test_long_and_very_unequal_items_stay_on_the_first_lanes(check):
-    x, z = random_strings("ACGT", [2500, 700])
+    x, z = strings("ACGT", [2500, 700])
     X = [x, z + x[:1800], x[:3], ""]
     expected = ck.PairHMM("dna", gamma=0.9, insertion=0.5).gram(X, log=True)
     assert check(pair_hmm(0.9, 0.5), X, expected=expected) <= {"float32 lanes", "float64 lanes"}
@@ -91,7 +92,7 @@ def test_a_state_far_below_the_others_can_be_the_one_that_counts(check):
 
 
 def test_flanks_around_a_long_match(check):
-    first, second, rest = random_strings("ACGT", [600, 650, 40])
+    first, second, rest = strings("ACGT", [600, 650, 40])
     k = affine(joint=0.24 * np.eye(4) + 0.0025)
     assert "log space" not in check(k, [first + rest], [rest + first, second])
 
@@ -100,7 +101,7 @@ def test_flanks_around_a_long_match(check):
 def test_weights_at_the_end_of_the_range(tiny, check):
     rare = mix([letter("A"), letter("C")], [1, tiny])
     k = star(mix([diagonal(rare), independent(run(rare, tiny, 0.5))]), 0.5)
-    assert "log space" not in check(k, random_strings("AC", [0, 1, 2, 9, 40, 70]))
+    assert "log space" not in check(k, strings("AC", [0, 1, 2, 9, 40, 70]))
 
 
 def test_a_letter_that_only_some_states_take(check):
@@ -113,25 +114,25 @@ def test_many_states(check):
     columns = [mix([diagonal(BASE), independent(mix([empty(), BASE]))]) for _ in range(60)]
     k = concat(*columns)
     assert k.states >= 120
-    assert "log space" not in check(k, random_strings("ACGT", [0, 30, 45, 61]))
+    assert "log space" not in check(k, strings("ACGT", [0, 30, 45, 61]))
 
 
 def test_more_items_than_a_group_holds(check):
-    X = random_strings("ACGT", [3, 4, 5, 6] * 150)
-    check(pair_hmm(0.9, 0.5), X, random_strings("ACGT", range(4, 20), seed=1))
+    X = strings("ACGT", [3, 4, 5, 6] * 150)
+    check(pair_hmm(0.9, 0.5), X, strings("ACGT", range(4, 20), seed=1))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_threads_change_no_bit_when_some_pairs_are_declined(dtype):
     k = affine(joint=0.24 * np.eye(4) + 0.0025)
-    X = random_strings("ACGT", [700, *range(20, 200, 9)])
+    X = strings("ACGT", [700, *range(20, 200, 9)])
     one, many = (k.gram(X, log=True, dtype=dtype, threads=threads) for threads in (1, 3))
     assert_array_equal(one, many)
 
 
 def test_the_callers_floating_point_modes_are_kept(backend):
     tiny = np.array([1e-300, 3e-300])
-    affine().gram(random_strings("ACGT", [100, 300]), log=True, threads=1)
+    affine().gram(strings("ACGT", [100, 300]), log=True, threads=1)
     ck.Subsequence(2, 1e-9).gram(["a" + "x" * 99 + "b", "ab"], log=True, threads=1)
     assert (tiny * 1e-20 > 0).all()
 
@@ -139,7 +140,7 @@ def test_the_callers_floating_point_modes_are_kept(backend):
 @pytest.mark.large
 @pytest.mark.parametrize("make", [affine, lambda: ck.Subsequence(200, 0.9)])
 def test_ctrl_c_stops_a_single_long_pair(make, backend):
-    k, (x, y) = make(), random_strings("ACGT", [50_000, 50_000])
+    k, (x, y) = make(), strings("ACGT", [50_000, 50_000])
     threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
     start = time.perf_counter()
     with pytest.raises(KeyboardInterrupt):

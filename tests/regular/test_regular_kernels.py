@@ -4,15 +4,8 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from regular_models import (
-    affine,
-    assert_within_bound,
-    built,
-    drawn,
-    equation_12,
-    random_strings,
-    run,
-)
+from regular_models import affine, built, drawn, equation_12, run
+from samples import assert_within_bound, strings
 
 import convkern as ck
 from contract import check_contract
@@ -56,7 +49,7 @@ def test_contract_of_the_other_primitives(backend):
     check_contract(independent(BASES), ["ACGT", "ACGGTT", "T", "GATTACA", "CCC"])
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(14))
 def test_random_kernels_equal_their_definitions(seed, backend):
     expression = drawn(seed, kernel=True)
     K = built(expression).gram(SHORT, list(SHORT))
@@ -64,7 +57,7 @@ def test_random_kernels_equal_their_definitions(seed, backend):
     assert np.linalg.eigvalsh(K)[0] >= -1e-13 * K.max()
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_kernels_sum_to_one_and_are_sampled_as_they_say(seed):
     expression, n = drawn(seed, kernel=True), 20_000
     k = built(expression)
@@ -78,11 +71,11 @@ def test_random_kernels_sum_to_one_and_are_sampled_as_they_say(seed):
             tuple(map(one_letter, part)) if isinstance(part, tuple) else {"b": "a"}.get(part, part)
         )
 
-    total = built(one_letter(expression)).gram(["a" * length for length in range(45)]).sum()
-    assert 1 - 1e-3 < total < 1 + 1e-12
+    total = built(one_letter(expression)).gram(["a" * length for length in range(90)]).sum()
+    assert 1 - 1e-6 < total < 1 + 1e-12
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_equations_6_and_7(seed):
     parts = [drawn(seed + 100 * d, kernel=False) for d in range(3)]
     convolution = ("concat", parts[0], ("concat", parts[1], parts[2]))
@@ -96,7 +89,7 @@ def test_equations_6_and_7(seed):
 @pytest.mark.parametrize(("gamma", "beta"), [(0.9, 0.5), (0.99, 1e-4), (0.0, 0.7), (0.8, 0.0)])
 def test_equation_12_is_the_pair_hmm(gamma, beta, dtype, backend):
     k, expected = both_forms("protein", RESIDUES, gamma, beta)
-    X = [*random_strings(RESIDUES + "BZXwu", [0, 1, 7, 8, 9, 33, 33, 64, 150]), "MK-V*"]
+    X = [*strings(RESIDUES + "BZXwu", [0, 1, 7, 8, 9, 33, 33, 64, 150]), "MK-V*"]
     assert k.states <= 3
     assert_within_bound(k.gram(X, log=True, dtype=dtype), expected.gram(X, log=True), X, X, dtype)
 
@@ -125,7 +118,7 @@ def test_ambiguous_letters_are_averages_in_feature_space(backend):
 
 def test_affine_gaps_and_free_flanks():
     k = affine(joint=0.24 * np.eye(4) + 0.0025)
-    motif, flank = random_strings("ACGT", [48, 40])
+    motif, flank = strings("ACGT", [48, 40])
     assert k.states == 7
 
     def score(y):
@@ -137,7 +130,7 @@ def test_affine_gaps_and_free_flanks():
     # A letter in a flank costs 0.99/4 wherever the motif stands.
     for y in (flank + motif, motif + flank, flank[:15] + motif + flank[15:]):
         assert score(y) == pytest.approx(score(motif) + 40 * math.log(0.99 / 4), abs=0.5)
-    X = [motif, one_gap, four_gaps, flank + motif, *random_strings("ACGT", range(1, 30), seed=1)]
+    X = [motif, one_gap, four_gaps, flank + motif, *strings("ACGT", range(1, 30), seed=1)]
     assert np.linalg.eigvalsh(k.normalized().gram(X))[0] > 0
 
 

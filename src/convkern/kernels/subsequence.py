@@ -14,8 +14,9 @@ from .._core.engine import Engine
 from .._items import Items
 from .._run import Run
 from .._strings import encode
-from ..alphabet import DNA, Alphabet, BuiltIn, extend_logs, resolve
+from ..alphabet import DNA, Alphabet, BuiltIn, extend_logs
 from .compiled import CompiledKernel
+from .strings._letters import alphabet_of
 
 MAX_K = 1000
 
@@ -37,7 +38,7 @@ class Subsequence(CompiledKernel):
         With None, any text or tokens are compared exactly. An ambiguous letter is the average of
         its members.
     reverse_complement : bool
-        For DNA, add the value for x and the other strand of y.
+        Add the value of x with the reverse complement of y. The alphabet is then DNA.
 
     Examples
     --------
@@ -63,15 +64,10 @@ class Subsequence(CompiledKernel):
     def _check(self) -> None:
         _checks.integer("k", self.k, at_least=1, at_most=MAX_K)
         _checks.number("decay", self.decay, above=0, at_most=1)
-        if not isinstance(self.reverse_complement, bool | np.bool_):
-            raise TypeError(
-                f"reverse_complement must be True or False, not {self.reverse_complement!r}"
-            )
-        if self._alphabet() != DNA and self.reverse_complement:
-            raise ValueError("reverse_complement needs alphabet='dna'")
+        self._alphabet()
 
     def _alphabet(self) -> Alphabet | None:
-        return None if self.alphabet is None else resolve(self.alphabet)
+        return alphabet_of(self.alphabet, self.reverse_complement)
 
     def _matches(self) -> NDArray[np.float64] | None:
         """Return the log weight of each pair of codes, or None if only equal codes match."""

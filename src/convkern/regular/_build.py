@@ -102,7 +102,7 @@ def independent(g: Distribution, *, alphabet: str | Alphabet | None = None) -> R
 
     Examples
     --------
-    >>> independent(mix([letter("a"), letter("b")])).pair("a", "b")
+    >>> round(independent(mix([letter("a"), letter("b")])).pair("a", "b"), 10)
     0.25
     """
     return Independent(g, alphabet)

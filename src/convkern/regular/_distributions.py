@@ -101,6 +101,8 @@ class Letter(Distribution):
 
     def _term(self) -> Term:
         a = self.a.item() if isinstance(self.a, np.generic) else self.a
+        if isinstance(a, bytes):  # As in items.
+            a = a.decode("utf-8", "surrogateescape")
         if isinstance(a, Expression) or not isinstance(a, Hashable):
             raise TypeError(f"a letter is a character or a hashable token, not {a!r:.60}")
         if a == "":

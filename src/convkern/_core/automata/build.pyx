@@ -142,17 +142,22 @@ cdef Py_ssize_t task_bytes(const Model* model, Py_ssize_t longest) noexcept nogi
     return arena.at + numbers * sizeof(num) + GROUP_ITEMS * 3 * 64
 
 
-cdef void start_rows(const Model* model, Span x, Rows* rows, Arena* arena) noexcept nogil:
+cdef bint start_rows(const Job* job, Span x, Rows* rows, Arena* arena) noexcept nogil:
+    """Lay out an x, and say whether the driver asked to give up: the edge can be a gigabyte."""
+    cdef const Model* model = job.model
     cdef Py_ssize_t i, height = x.length + 2 * MARGIN
     rows.count = x.length
     rows.codes = <int*>take(arena, height * sizeof(int)) + MARGIN
-    for i in range(-MARGIN, x.length + MARGIN):
-        rows.codes[i] = model.codes[x.start + i - 1] if 0 < i <= x.length else model.letters
     rows.edge = <num*>take(arena, height * model.depth * sizeof(num)) + MARGIN * model.depth
-    fill(rows.edge - MARGIN * model.depth, height * model.depth, zero())
     rows.exponents = <vec*>take(arena, tiles_kept(x.length) * sizeof(vec))
     for i in range(tiles_kept(x.length)):
         rows.exponents[i] = splat(0)
+    for i in range(-MARGIN, x.length + MARGIN):
+        rows.codes[i] = model.codes[x.start + i - 1] if 0 < i <= x.length else model.letters
+        fill(rows.edge + i * model.depth, model.depth, zero())
+        if i % 1024 == 1023 and beat(job.pulse, 1024 * model.depth):
+            return True
+    return False
 
 
 cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil:
@@ -201,7 +206,8 @@ cdef bint sweep_group(
         x = xs[i]
         if other_strand:
             x.start = model.strands_end - x.start - x.length
-        start_rows(model, x, &group[i], &arena)
+        if start_rows(job, x, &group[i], &arena):
+            return True
 
     job.column = 0
     # A pair-HMM has a column 0, before the first letter.

@@ -1,6 +1,6 @@
-# Subsequences; subsequence_logs.pyx has the recurrence. `cells` holds the last row of each level Aₗ,
+# Subsequences; subsequence_logs.pyx has the recurrence. `cells` holds the last row of each Aₗ,
 # from the column to the left of the strip on. Only Bₗ crosses the edge, since Aₗ follows from it.
-# Column c of a strip is kept divided by λᶜ, and the match weights by λ, which leaves
+# Column c of the strip is kept divided by λᶜ, and the match weights by λ, which leaves
 #
 #     Bₗ(i,j) = Bₗ(i,j-1) + s·Aₗ₋₁(i-1,j-1)         Aₗ(i,j) = Bₗ(i,j) + λ·Aₗ(i-1,j)
 #
