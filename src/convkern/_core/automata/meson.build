@@ -4,14 +4,24 @@ foreach name : ['engine', 'pair_logs', 'subsequence_logs']
   )
 endforeach
 
+# The builds differ only in C, so Cython runs once, and each renames the module's entry point.
+automata_c = custom_target(
+  input: 'build.pyx',
+  output: 'build.c',
+  depfile: 'build.c.dep',
+  command: [
+    cython, '-3', '-M', '-Xcdivision=True', '-I', meson.project_source_root() / 'src',
+    '@INPUT@', '-o', '@OUTPUT@',
+  ],
+)
 foreach instruction_set, flags : instruction_sets
   foreach number : ['float32', 'float64', 'wide']
     name = instruction_set + '_' + number
+    defines = ['-DCK_NUMBER=CK_' + number.to_upper(), '-DPyInit_build=PyInit_' + name]
     py.extension_module(
       name,
-      'build.pyx',
-      cython_args: ['--module-name', 'convkern._core.automata.' + name],
-      c_args: flags + lanes_flags + ['-DCK_NUMBER=CK_' + number.to_upper()],
+      automata_c,
+      c_args: flags + lanes_flags + defines,
       include_directories: core['include_directories'],
       dependencies: libm,
       subdir: 'convkern/_core/automata',
