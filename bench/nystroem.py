@@ -12,9 +12,9 @@ from convkern.sklearn import Nystroem
 LANDMARKS = 500
 
 
-def row(name: str, kernel: ck.Kernel, X: list[str]) -> str:
+def row(name: str, kernel: ck.Kernel, width: str | None, X: list[str]) -> str:
     start = time.perf_counter()
-    model = Nystroem(kernel, LANDMARKS, random_state=0)
+    model = Nystroem(kernel, LANDMARKS, width=width, random_state=0)
     features = model.fit_transform(X)
     seconds, peak = time.perf_counter() - start, measure.peak_bytes()
 
@@ -36,13 +36,14 @@ def main() -> None:
     print("The peak is that of the whole process, imports and items included.\n")
     print("| Items | Count | Kernel | s | Result, MB | Peak, MB | 1.3 × result + 200 | RMS error |")
     print("|---" * 8 + "|")
-    for name, kernel, X in [
-        ("peptides", ck.LocalAlignment(), corpora.peptides(25_000)),
-        ("peptides", ck.LocalAlignment(), corpora.peptides(100_000)),
-        ("peptides", ck.PairHMM() + ck.Spectrum(2), corpora.peptides(100_000)),
-        ("SCOP domains", ck.PairHMM(), corpora.scop(data)),
+    both = ck.PairHMM().normalized(20) + ck.Spectrum(2).normalized()
+    for name, kernel, width, X in [
+        ("peptides", ck.LocalAlignment(), "median", corpora.peptides(25_000)),
+        ("peptides", ck.LocalAlignment(), "median", corpora.peptides(100_000)),
+        ("peptides", both, None, corpora.peptides(100_000)),
+        ("SCOP domains", ck.PairHMM(), "median", corpora.scop(data)),
     ]:
-        print(measure.isolated(row, name, kernel, X), flush=True)
+        print(measure.isolated(row, name, kernel, width, X), flush=True)
 
 
 if __name__ == "__main__":

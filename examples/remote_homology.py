@@ -43,15 +43,20 @@ def family_scores(K: np.ndarray, roles: np.ndarray, C: float) -> np.ndarray:
     return np.array(results)
 
 
-def matrices(X: list[str]) -> Iterator[tuple[ck.Kernel, str, float, np.ndarray]]:
-    """Yield a kernel, how its matrix was made, the SVM's C and the matrix. None sees a label."""
-    k = ck.LocalAlignment()
-    K = definite.repair(k.gram(X, log=True), method="shift")
-    yield k, "log K, shifted, cosine", 1, K / np.sqrt(np.outer(K.diagonal(), K.diagonal()))
+def matrices(X: list[str]) -> Iterator[tuple[str, str, float, np.ndarray]]:
+    """Yield a kernel's name, how its matrix was made, the SVM's C and the matrix."""
+    K = definite.repair(ck.LocalAlignment().gram(X, log=True), method="shift")
+    K /= np.sqrt(np.outer(K.diagonal(), K.diagonal()))
+    yield "LocalAlignment", "log K, shifted and normalised", 1, K
     for k in (ck.LocalAlignment(), ck.PairHMM(), ck.SoftEdit(alphabet="protein")):
-        yield k, "median width", 10, k.normalized(width=ck.median_width(k, X)).gram(X)
-    for k in (ck.Mismatch(5, 1, alphabet="protein"), ck.Spectrum(3, alphabet="protein")):
-        yield k, "width 1", 10, k.normalized().gram(X)
+        yield type(k).__name__, "median width", 10, k.normalized(ck.median_width(k, X)).gram(X)
+    yield (
+        "Mismatch(5, 1)",
+        "width 1",
+        10,
+        ck.Mismatch(5, 1, alphabet="protein").normalized().gram(X),
+    )
+    yield "Spectrum(3)", "width 1", 10, ck.Spectrum(3, alphabet="protein").normalized().gram(X)
 
 
 def main() -> None:

@@ -115,6 +115,14 @@ def test_nystroem_with_singular_or_indefinite_landmarks(noise):
         assert abs(features @ features.T - K).max() < 1e-11 + 100 * noise
 
 
+def test_nystroem_warns_of_a_matrix_that_no_features_can_match():
+    X = strings(80)
+    with pytest.warns(UserWarning, match="far from positive definite.*width=1"):
+        Nystroem(ck.Spectrum(3), 80).fit(X)
+    features = Nystroem(ck.Spectrum(3), 80, width=1).fit_transform(X)
+    assert_allclose(features @ features.T, ck.Spectrum(3).normalized().gram(X), atol=1e-10)
+
+
 def test_nystroem_with_few_items_is_exact():
     X = strings(4) * 2
     with pytest.warns(UserWarning, match="there are 8 training items"):

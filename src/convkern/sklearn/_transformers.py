@@ -147,7 +147,8 @@ class Nystroem(_ItemTransformer):
     With landmarks L drawn from the training items and K(L, L) = U·Λ·Uᵀ, the features of x are
     K(x, L)·U·Λ^(-1/2). Time and memory are linear in the number of items. Directions whose
     eigenvalue is negative, or too small to tell from the negative ones or from rounding, give
-    columns of zeros, so a singular or slightly indefinite matrix does no harm.
+    columns of zeros, so a singular or slightly indefinite matrix does no harm. One that is far
+    from positive definite gets a warning.
 
     Parameters
     ----------
@@ -235,6 +236,12 @@ class Nystroem(_ItemTransformer):
 def _inverse_root(K: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return U·Λ^(-1/2), with zeros for the directions that hold only noise."""
     values, vectors = np.linalg.eigh(K)
+    if (negative := -values[values < 0].sum()) > 0.05 * (total := np.abs(values).sum()):
+        warn(
+            f"the landmarks' matrix is far from positive definite ({negative / total:.0%} of its "
+            "spectrum is negative), so the features approximate it badly; use width=1 for a "
+            "kernel that counts, such as Spectrum, and otherwise a smaller width"
+        )
     # What pushed some eigenvalues below 0 has left others just above it. Dividing by those would
     # magnify the same flaw in new rows without limit.
     floor = max(len(K) * np.finfo(np.float64).eps * values[-1], -values[0] / 10, 0)
