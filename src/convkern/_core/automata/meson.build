@@ -4,15 +4,9 @@ foreach name : ['engine', 'pair_logs', 'subsequence_logs']
   )
 endforeach
 
-# The builds differ only in C, so Cython runs once, and each renames the module's entry point.
+# These are built in the same way as the alignment kernels' lanes.
 automata_c = custom_target(
-  input: 'build.pyx',
-  output: 'build.c',
-  depfile: 'build.c.dep',
-  command: [
-    cython, '-3', '-M', '-Xcdivision=True', '-I', meson.project_source_root() / 'src',
-    '@INPUT@', '-o', '@OUTPUT@',
-  ],
+  input: 'build.pyx', output: 'build.c', depfile: 'build.c.dep', command: cython_once,
 )
 foreach instruction_set, flags : instruction_sets
   foreach number : ['float32', 'float64', 'wide']

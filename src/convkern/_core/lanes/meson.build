@@ -20,14 +20,22 @@ lanes_flags = [
   '--param=max-completely-peeled-insns=1000', '-fno-tree-loop-distribute-patterns',
 )
 
+# The builds differ only in C, so Cython runs once, and each renames the module's entry point.
+cython_once = [
+  cython, '-3', '-M', '-Xcdivision=True', '-I', meson.project_source_root() / 'src',
+  '@INPUT@', '-o', '@OUTPUT@',
+]
+lanes_c = custom_target(
+  input: 'build.pyx', output: 'build.c', depfile: 'build.c.dep', command: cython_once,
+)
 foreach instruction_set, flags : instruction_sets
   foreach number : ['float32', 'float64', 'wide']
     name = instruction_set + '_' + number
+    defines = ['-DCK_NUMBER=CK_' + number.to_upper(), '-DPyInit_build=PyInit_' + name]
     py.extension_module(
       name,
-      'build.pyx',
-      cython_args: ['--module-name', 'convkern._core.lanes.' + name],
-      c_args: flags + lanes_flags + ['-DCK_NUMBER=CK_' + number.to_upper()],
+      lanes_c,
+      c_args: flags + lanes_flags + defines,
       include_directories: core['include_directories'],
       dependencies: libm,
       subdir: 'convkern/_core/lanes',

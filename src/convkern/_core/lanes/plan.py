@@ -13,7 +13,7 @@ from .. import simd
 STRIP = 8
 """The most columns in a strip."""
 
-_HEIGHTS = (64, 48, 32, 24, 20, 16, 12, 8)
+_HEIGHTS = (128, 96, 64, 48, 32, 24, 20, 16, 12, 8)
 # Exponents in float32 are whole numbers only up to 2^24.
 _LONGEST_FLOAT32 = 500_000
 
@@ -47,7 +47,7 @@ class Plan:
 
     growth: float = 0.0
     """The bits that cells are expected to gain in a row. Too low a guess only causes redoing."""
-    height: int = _HEIGHTS[0]
+    height: int = 64
     """The most rows in a tile."""
     floor: float = 0.0
     """The least exponent that a tile's corner is scaled to."""
@@ -91,7 +91,7 @@ def for_number(plan: Plan, number: str, drop: float = 0.0, decay: float = 0.0) -
                 break
         else:
             return None
-        spare = max(0, headroom - height * (plan.growth + 8))
+        spare = max(0, headroom - height * (plan.growth + 3))
         slack = spare // 2 if number == "float64" else 0
         plan = replace(plan, height=height, floor=floor, slack=slack, headroom=headroom - 2 * slack)
     if plan.table is None:

@@ -2,7 +2,7 @@
 
 cdef enum:
     WIDEST = 8
-    TALLEST = 64
+    TALLEST = 128
 
 
 cdef enum Source:  # Where the weight of a cell comes from; see weights.pxi.

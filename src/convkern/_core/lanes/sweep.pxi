@@ -43,7 +43,10 @@ cdef inline void sweep_as(
     registers.
     """
     cdef Strip s
-    cdef num w[WIDEST]
+    cdef num computed[WIDEST]
+    cdef const num* w = computed
+    cdef const num* profile = job.profile
+    cdef const int* x = job.x_codes
     cdef num* edge = job.edge
     cdef num d = job.open, e = job.extend, unit, part
     cdef wide total = wide_of(splat(0), splat(0))
@@ -54,14 +57,17 @@ cdef inline void sweep_as(
     if fresh:
         start_strip(kind, &s, job.column == 0)
     else:
-        copy_strip(kind, &s, &job.strip)
+        copy_strip(kind, &s, &job.strip, True)
 
     while i < rows:
         end = min(job.cuts[tile], rows)
         f = rescale(kind, &s, edge + i * edge_states(kind), end - i, job.edge_exponents + tile, model)
         unit, part = scaled(one(), factor_of(-s.exponent)), zero()
         while i < end:
-            row_weights(kind, source, job, i, w)
+            if source == PROFILE:
+                w = profile + x[i] * <Py_ssize_t>width(kind)
+            else:
+                row_weights(kind, source, job, i, computed)
             if kind == SOFT_EDIT:
                 soft_edit_row(&s, w, edge + i, f)
             elif kind == PAIR_HMM:
@@ -75,16 +81,19 @@ cdef inline void sweep_as(
             total = wide_plus(total, widened(part, s.exponent))
         tile += 1
 
-    copy_strip(kind, &job.strip, &s)
-    job.total, job.least = total, least
+    copy_strip(kind, &job.strip, &s, not fresh)  # No more rows follow those of a fresh sweep.
+    if kind == LOCAL_ALIGNMENT:
+        job.total = total
+    if kind == WARP:
+        job.least = least
 
 
-cdef inline void copy_strip(Kind kind, Strip* target, const Strip* strip) noexcept nogil:
+cdef inline void copy_strip(Kind kind, Strip* target, const Strip* strip, bint whole) noexcept nogil:
     cdef int c
     target.exponent, target.corner = strip.exponent, strip.corner
     for c in range(width(kind)):
         target.across[c] = strip.across[c]
-        if has_down(kind):
+        if has_down(kind) and whole:
             target.down[c] = strip.down[c]
 
 
@@ -130,10 +139,10 @@ cdef inline wide harvest(const Sweep* job, wide result, vec remaining, bint endi
     cdef Kind kind = job.model.kind
     cdef int c, columns = width(kind)
     cdef num last = zero()
-    cdef wide total = job.total
+    cdef wide total
     if kind == LOCAL_ALIGNMENT:
-        total.m = if_less(splat(0), remaining, total.m, splat(0))
-        total.e = if_less(splat(0), remaining, total.e, splat(NO_EXPONENT))
+        total.m = if_less(splat(0), remaining, job.total.m, splat(0))
+        total.e = if_less(splat(0), remaining, job.total.e, splat(NO_EXPONENT))
         return wide_plus(result, total)
     if ending:
         for c in range(columns):

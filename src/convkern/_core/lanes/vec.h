@@ -178,6 +178,7 @@ CK_INLINE num num_of(vec m, vec e) { return (num){m, e}; }
 CK_INLINE wide widened(num a, vec exponent) { return a; }
 CK_INLINE vec mantissa(num a) { return a.m; }
 CK_INLINE vec plain(num a) { return vscaled(a.m, factor_of(a.e)); }
+CK_INLINE num one(void) { return (num){splat(1), splat(0)}; }
 CK_INLINE num zero(void) { return (num){splat(1), splat(NO_EXPONENT)}; }
 CK_INLINE num num_if_equal(vec left, vec right, num a, num b) {
     return (num){if_equal(left, right, a.m, b.m), if_equal(left, right, a.e, b.e)};
@@ -191,21 +192,20 @@ CK_INLINE num num_of(vec m, vec e) { return lowered(m, e); }
 CK_INLINE wide widened(num a, vec exponent) { return wide_of(a, exponent); }
 CK_INLINE vec mantissa(num a) { return a; }
 CK_INLINE vec plain(num a) { return a; }
+CK_INLINE num one(void) { return splat(1); }
 CK_INLINE num zero(void) { return splat(0); }
 CK_INLINE num num_if_equal(vec left, vec right, num a, num b) { return if_equal(left, right, a, b); }
 #endif
 
-/* Make the compiler compute `a` here, and not where it is first used, at the cost of a copy. */
+/* Hide how `a` was computed, so that the compiler neither repeats that work nor moves it. */
 CK_INLINE num pinned(num a) {
 #if defined(__x86_64__) && !IS_WIDE
-    __asm__ volatile("" : "+v"(a));
+    __asm__("" : "+v"(a));
 #endif
     return a;
 }
 
 #define PLANES (IS_WIDE ? 2 : 1) /* Vectors to a num. */
-
-CK_INLINE num one(void) { return num_of(splat(1), splat(0)); }
 
 CK_INLINE num from_log(double log_value) {
     if (log_value == -INFINITY) return zero();

@@ -88,16 +88,12 @@ cdef inline vec x_at(const Sweep* job, Py_ssize_t index) noexcept nogil:
 cdef inline void row_weights(
     Kind kind, Source source, const Sweep* job, Py_ssize_t i, num* w
 ) noexcept nogil:
+    """For any source but PROFILE, which needs no copy."""
     cdef int c, k
     cdef vec x
     cdef vec t[WIDEST]
     cdef vec p[WIDEST]
-    cdef const num* row
-    if source == PROFILE:
-        row = job.profile + job.x_codes[i] * <Py_ssize_t>width(kind)
-        for c in range(width(kind)):
-            w[c] = row[c]
-    elif source == TRANSPOSED:
+    if source == TRANSPOSED:
         gather(job.transposed, job.x_offsets + i * LANES, row_vectors(kind), w)
     elif source == EQUALITY:
         x = x_at(job, i)
