@@ -27,7 +27,7 @@ cdef struct Tilt:
     vec ratio  # d/e
     vec untilt  # With the next, e^height as a mantissa and an exponent.
     vec untilt_exponent
-    vec sources[TALLEST + WIDEST]  # b/e^k, in a tile whose exponent is `sources_exponent`.
+    vec sources[TALLEST + WIDEST + 1]  # b/e^k, in a tile whose exponent is `sources_exponent`.
     vec sources_exponent
 
 
@@ -78,7 +78,7 @@ cdef void sweep_tilted(Sweep* job, Tilt* tilt, Py_ssize_t rows) noexcept nogil:
     cdef const int* x = job.x_codes
     cdef vec ratio = tilt.ratio, across = splat(tilt.falling[columns]), M, P, Y, part, drift
     cdef wide total = wide_of(splat(0), splat(0))
-    cdef factor f
+    cdef factor f, unit
 
     s.exponent, corner[0] = splat(0), splat(tilt.rising[columns - 2])
     for c in range(columns):
@@ -90,10 +90,12 @@ cdef void sweep_tilted(Sweep* job, Tilt* tilt, Py_ssize_t rows) noexcept nogil:
         height = min(left, model.height)
         f = rescale(LOCAL_ALIGNMENT, &s, <num*>edge, height, exponent, model)
         drift = s.exponent - tilt.sources_exponent
-        if any_less(splat(0), vmax(drift, -drift)):
+        unit = factor_of(-s.exponent)
+        if not roomy() or any_less(splat(0), vmax(drift, -drift)):
+            # Where the exponent changes with most tiles, each row makes the next one.
             tilt.sources_exponent = s.exponent
-            for r in range(model.height + columns):
-                tilt.sources[r] = vscaled(splat(tilt.unscaled[r]), factor_of(-s.exponent))
+            for r in range(columns + model.height * roomy()):
+                tilt.sources[r] = vscaled(splat(tilt.unscaled[r]), unit)
         part = splat(0)
         for c in range(columns):
             sums[c] = splat(0)
@@ -111,6 +113,8 @@ cdef void sweep_tilted(Sweep* job, Tilt* tilt, Py_ssize_t rows) noexcept nogil:
                     M = w[c + 1] * T[c] + tilt.sources[r + c + 1]
                 T[c] = ratio * Y + P
                 Y += P
+            if not roomy():
+                tilt.sources[r + columns] = vscaled(splat(tilt.unscaled[r + columns]), unit)
             part += sums[0] * splat(tilt.falling[r])
             edge[0], edge[1] = T[columns - 1], Y
             edge += 2

@@ -13,11 +13,13 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
-# A strip stays in registers only if the loops over its columns are inlined and unrolled.
+# A strip stays in registers only if the loops over its columns are inlined and unrolled,
+# and if GCC does not fill the registers with loads that it keeps for later rows.
 lanes_flags = [
   '-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-strict-aliasing',
 ] + cc.get_supported_arguments(
   '--param=max-completely-peeled-insns=1000', '-fno-tree-loop-distribute-patterns',
+  '-fno-predictive-commoning',
 )
 
 # The builds differ only in C, so Cython runs once, and each renames the module's entry point.

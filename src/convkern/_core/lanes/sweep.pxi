@@ -24,6 +24,8 @@ cdef inline factor rescale(
                 edge[c] = scaled(edge[c], f)
         else:
             exponent = edge_exponent[0]
+            if not any_less(splat(0), vmax(s.exponent - exponent, exponent - s.exponent)):
+                return f
     cdef factor own = factor_of(s.exponent - exponent)
     s.exponent = edge_exponent[0] = exponent
     s.corner = scaled(s.corner, own)
