@@ -30,7 +30,7 @@ def inputs(convkern):
 
 ITEMS = {"dna": DNA, "proteins": PROTEINS, "words": WORDS, "series": SERIES, "trees": TREES}
 CHOICES = {
-    "dna": lambda: ck.PairHMM("dna"),
+    "dna": lambda: ck.LocalAlignment("dna"),
     "proteins": lambda: ck.LocalAlignment("protein"),
     "words": lambda: ck.SoftEdit(),
     "series": lambda: ck.GlobalAlignment(ck.median_sigma(SERIES)),
@@ -65,7 +65,9 @@ CHOICES = {
 def test_kernels_and_repeating_a_run_from_its_notes(convkern, options):
     source, kernel = options.split()[0], CHOICES[options]()
     result = convkern(f"gram {options} -o out.npz")
-    stored, width = ck.read_gram("out.npz"), ck.median_width(kernel, ITEMS[source])
+    stored = ck.read_gram("out.npz")
+    aligns = type(kernel) in (ck.SoftEdit, ck.PairHMM, ck.LocalAlignment, ck.GlobalAlignment)
+    width = ck.median_width(kernel, ITEMS[source]) if aligns else 1
     assert_allclose(stored.matrix, kernel.normalized(width).gram(ITEMS[source]), rtol=1e-9)
     assert (stored.meta["kernel"], stored.values) == (type(kernel).__name__, "normalized")
     assert stored.meta["parameters"].keys() == kernel.get_params().keys()
@@ -76,6 +78,11 @@ def test_kernels_and_repeating_a_run_from_its_notes(convkern, options):
     Path("half").write_text("\n".join(lines[: len(lines) // 2]))
     convkern("gram half -o half.npz", *stored.meta["notes"]["options"])
     assert_allclose(ck.read_gram("half.npz").matrix, stored.matrix[:2, :2], rtol=1e-9)
+
+
+def test_a_kernel_that_counts_takes_the_median_width_if_asked(convkern):
+    convkern("gram words --kernel spectrum -p k=2 --width median -o out.npz")
+    assert ck.read_gram("out.npz").meta["width"] == ck.median_width(ck.Spectrum(2), WORDS)
 
 
 @pytest.mark.parametrize("suffix", ["npz", "npy", "tsv", "zarr"])

@@ -19,12 +19,12 @@ from . import _kernels
 _FORMATS = ["auto", "fasta", "fastq", "lines", "series", "trees"]
 
 
-def _width(ctx: click.Context, param: click.Parameter, text: str) -> float | None:
-    if text == "median":
-        return None
+def _width(ctx: click.Context, param: click.Parameter, text: str | None) -> float | str | None:
+    if text in (None, "median"):
+        return text
     with suppress(ValueError):
-        if 0 < float(text) < math.inf:
-            return float(text)
+        if 0 < (width := float(str(text))) < math.inf:
+            return width
     raise click.BadParameter(f"{text!r} is not 'median' or a positive number")
 
 
@@ -51,11 +51,9 @@ _OPTIONS = [
     ),
     click.option(
         "--width",
-        default="median",
         metavar="median|NUMBER",
         callback=_width,
-        show_default=True,
-        help="Normalised values are exp(-d²/width).",
+        help="Normalised values are exp(-d²/width).  [default: median for alignments, else 1]",
     ),
     click.option(
         "--format", type=click.Choice(_FORMATS), default="auto", help="What the inputs hold."
@@ -81,12 +79,12 @@ def shared_options(function: Callable[..., None]) -> Callable[..., None]:
 
 @dataclass(frozen=True)
 class Options:
-    """The values of `shared_options`. A `width` of None asks for the median."""
+    """The values of `shared_options`."""
 
     kernel: str | None
     assignments: tuple[str, ...]
     alphabet: str
-    width: float | None
+    width: float | str | None
     format: str
     dtype: str
     threads: int | None

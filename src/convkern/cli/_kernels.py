@@ -40,7 +40,7 @@ KERNELS = {
 }
 _USUAL = {
     "protein": "local-alignment",
-    "dna": "pair-hmm",
+    "dna": "local-alignment",
     "text": "soft-edit",
     "series": "global-alignment",
     "trees": "subset-tree",
@@ -53,6 +53,7 @@ class Choice:
 
     kernel: ck.Kernel
     options: list[str]
+    usual_width: float | str
 
 
 def kind_of(items: Sequence[Any]) -> str:
@@ -108,7 +109,9 @@ def choose(
     for key, value in given.items():
         plain = isinstance(value, str) and _value(key, value.strip()) == value
         options += ["-p", f"{key}={value if plain else json.dumps(value, separators=(',', ':'))}"]
-    return Choice(build(**arguments), options)
+    # Sums over alignments need a width that grows with length. Counts do not, and at the median
+    # width their matrices are far from positive definite.
+    return Choice(build(**arguments), options, "median" if hasattr(build, "posterior") else 1.0)
 
 
 def _parameters(assignments: Sequence[str]) -> dict[str, Any]:

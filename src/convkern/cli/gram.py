@@ -71,9 +71,11 @@ def command(
     choice = options.choose(reference)
     kernel, picked = choice.kernel, [*choice.options, "--values", values]
     if values == "normalized":
-        # A lone item has no median, and its one value is 1 at any width.
-        width = options.width or (1.0 if columns is None and len(rows) == 1 else None)
-        width = width or ck.median_width(kernel, reference, threads=options.threads)
+        width = options.width or choice.usual_width
+        if isinstance(width, str):
+            # A lone item has no median, and its one value is 1 at any width.
+            lone = columns is None and len(rows) == 1
+            width = 1.0 if lone else ck.median_width(kernel, reference, threads=options.threads)
         kernel, picked = kernel.normalized(width), [*picked, "--width", repr(width)]
     picked += ["--dtype", options.dtype]
     picked += [] if options.format == "auto" else ["--format", options.format]

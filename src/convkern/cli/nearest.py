@@ -44,7 +44,9 @@ def command(
     choice = options.choose(columns or rows)
     kernel, picked = choice.kernel, [*choice.options, "--raw"]
     if not raw:
-        width = options.width or _width(kernel, columns or rows, options.threads)
+        width = options.width or choice.usual_width
+        if isinstance(width, str):
+            width = _width(kernel, columns or rows, options.threads)
         kernel, picked = kernel.normalized(width), [*choice.options, "--width", repr(width)]
     if not options.quiet:
         say(f"{counted(rows, columns)}: {shlex.join(picked)} --dtype {options.dtype}")

@@ -99,7 +99,7 @@ class Substitution(RegularKernel):
         alphabet = resolve(self.alphabet)
         if self.joint is None:
             return PairHMM(alphabet)._joint()
-        joint = _checks.symmetric_table("joint", self.joint, len(alphabet))
+        joint = _checks.letter_table("joint", self.joint, alphabet.letters)
         return np.asarray(_checks.probabilities("joint", joint) / joint.sum())
 
     def _term(self) -> Term:
