@@ -68,7 +68,7 @@ def tables(
             describe(comparison.other, comparison.ours),
             f"{other.rate / 1e9:.3g}",
             f"{ratio:.3g}" if ratio < 100 else f"{ratio:.0f}",
-            "" if target is None else f"{target:g}" + " **missed**" * (ratio < target),
+            "" if target is None else f"{target:g}" + " **missed**" * bool(ratio < target),
         ]
 
     peers = ", ".join(f"{name} {number}" for name, number in setup["peers"].items())

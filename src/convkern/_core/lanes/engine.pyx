@@ -32,7 +32,7 @@ cdef class Lanes(Engine):
             codes=<const int*>address(plan.codes),
             table=address(plan.table),
             letters=0 if plan.table is None else len(plan.table) - 1,
-            by_equality=plan.by_equality,
+            plain_letters=plan.plain_letters,
             match=plan.match,
             mismatch=plan.mismatch,
             open=plan.open,

@@ -39,23 +39,29 @@ def _growth(logs: NDArray[np.float64]) -> float:
     return float(np.logaddexp(np.sort(logs.diagonal())[3 * len(logs) // 4], 1) * _BITS)
 
 
+def _tabled(kind: str, table: NDArray[np.float64]) -> Plan:
+    """Return the plan for a table, with the letters among which it has just two weights."""
+    match, mismatch = table[0, 0], table[0, min(1, len(table) - 1)]
+    others = np.argwhere(table != np.where(np.eye(len(table), dtype=bool), match, mismatch))
+    plain = int(others.max(axis=1).min(initial=len(table)))
+    plan = Plan(kind, table=table, growth=_growth(table))
+    return replace(plan, plain_letters=plain, match=match, mismatch=mismatch)
+
+
 def soft_edit(
     batch: Packed, dtype: np.dtype, table: NDArray[np.float64] | None, mismatch: float, gap: float
 ) -> Iterable[Engine]:
     """The arguments are those of the recurrence in log space."""
     if -gap > _LARGEST_GAP_LOG:
         return []
-    plan = Plan("soft edit")
-    if table is None:
-        plan = replace(plan, by_equality=True, match=-2 * gap, mismatch=mismatch - 2 * gap)
-        if batch.shared <= _LARGEST_PROFILE:
-            table = mismatch * (1 - np.eye(batch.shared))
-        elif batch.shared > 2**24:  # Tokens are compared as reals.
-            dtype = np.dtype(np.float64)
-    if table is None:
-        return _ladder(replace(plan, growth=_growth(np.array([[plan.match]]))), batch, dtype)
-    table = table - 2 * gap
-    return _ladder(replace(plan, table=table, growth=_growth(table)), batch, dtype)
+    if table is None and batch.shared <= _LARGEST_PROFILE:
+        table = mismatch * (1 - np.eye(batch.shared))
+    if table is not None:
+        return _ladder(_tabled("soft edit", table - 2 * gap), batch, dtype)
+    plan = Plan("soft edit", match=-2 * gap, mismatch=mismatch - 2 * gap)
+    plan = replace(plan, growth=_growth(np.array([[plan.match]])))
+    # Tokens are compared as reals.
+    return _ladder(plan, batch, dtype if batch.shared <= 2**24 else np.dtype(np.float64))
 
 
 def pair_hmm(
@@ -65,7 +71,7 @@ def pair_hmm(
     if insert.min() == -np.inf:  # A weight of 0 cannot be divided out.
         return []
     table = match - (insert[:, None] + insert)
-    return _ladder(Plan("pair hmm", table=table, growth=_growth(table)), batch, dtype)
+    return _ladder(_tabled("pair hmm", table), batch, dtype)
 
 
 def local_alignment(
@@ -140,11 +146,13 @@ def warp_points(
         plan = centered if radius <= 2 else exact
         if number == "float32" and plan is exact:
             continue
-        if number != "wide" and band == math.inf and radius <= 2:
+        if number != "wide" and radius <= 2:
             # The bound is rounded up to one of a few, whose polynomials are remembered.
             bound = 2 ** (math.ceil(4 * math.log2(max(4 * radius**2, 1e-9))) / 4)
             plan = replace(
-                plan, coefficients=_polynomial(bound, gaussian, number), middle=bound / 2
+                plan,
+                coefficients=_polynomial(bound, gaussian or band < math.inf, number),
+                middle=bound / 2,
             )
         yield from _rung(plan, number, 12, decay)
 

@@ -21,7 +21,7 @@ cdef struct Model:  # `plan.py` documents the fields.
     const int* codes
     const void* table
     Py_ssize_t letters
-    bint by_equality
+    Py_ssize_t plain_letters
     double match
     double mismatch
     double open

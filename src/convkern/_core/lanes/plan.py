@@ -27,8 +27,8 @@ class Plan:
     codes: NDArray[np.int32] | None = None
     table: np.ndarray | None = None
     """Log weights of letter pairs, which `for_number` converts to what the lanes load."""
-    by_equality: bool = False
-    """Whether `match` and `mismatch` say all that a table would."""
+    plain_letters: int = 0
+    """Between the first so many letters, `match` and `mismatch` say all that the table does."""
     match: float = 0.0
     mismatch: float = 0.0
     open: float = 0.0
@@ -40,7 +40,7 @@ class Plan:
     """The lanes compare (point - center)·scale, and t is `stretch` times their squared distance."""
     stretch: float = 1.0
     coefficients: NDArray[np.float64] | None = None
-    """Those of λ as a polynomial in t - `middle`, highest first."""
+    """Those of λ, or with a band of exp(-t), as a polynomial in t - `middle`, highest first."""
     middle: float = 0.0
     gaussian: bool = False
     band: float = math.inf

@@ -40,15 +40,19 @@ cdef struct Sweep:  # Some rows of x against the strip's columns of y.
     const real* x_points
     const Py_ssize_t* x_offsets
     vec* y_points
+    Py_ssize_t first_row  # Of the tile that `shares`, the band's weights, are for.
+    real shares[TALLEST + WIDEST]
     num* profile
     real* transposed
+    int* lane_letters  # The distinct letters in each lane's rows.
+    int letter_counts[LANES]
 
 
 cdef inline int width(Kind kind) noexcept nogil:
     """Return the most columns that leave room in the registers for the arithmetic."""
     if IS_WIDE:
         return 4
-    return WIDEST if REGISTERS == 32 or kind == SOFT_EDIT else 4
+    return WIDEST if REGISTERS == 32 or kind == SOFT_EDIT or kind == WARP else 4
 
 
 cdef inline bint roomy() noexcept nogil:

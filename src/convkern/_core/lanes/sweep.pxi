@@ -65,6 +65,8 @@ cdef inline void sweep_as(
         end = min(job.cuts[tile], rows)
         f = rescale(kind, &s, edge + i * edge_states(kind), end - i, job.edge_exponents + tile, model)
         unit, part = scaled(one(), factor_of(-s.exponent)), zero()
+        if source == GENERAL:
+            load_band(job, i, end)
         while i < end:
             if source == PROFILE:
                 w = profile + x[i] * <Py_ssize_t>width(kind)
@@ -104,6 +106,8 @@ cdef inline void sweep_table(
 ) noexcept nogil:
     if source == PROFILE and (IS_WIDE or kind != LOCAL_ALIGNMENT):  # Else see local_tilted.pxi.
         sweep_as(kind, PROFILE, job, fresh, i, rows, tile)
+    elif source == EQUALITY and kind != LOCAL_ALIGNMENT:  # Its padding must weigh 0.
+        sweep_as(kind, EQUALITY, job, fresh, i, rows, tile)
     else:
         sweep_as(kind, TRANSPOSED, job, fresh, i, rows, tile)
 
@@ -116,8 +120,6 @@ cdef void sweep(
         sweep_as(WARP, POLYNOMIAL, job, fresh, i, rows, tile)
     elif kind == WARP:
         sweep_as(WARP, GENERAL, job, fresh, i, rows, tile)
-    elif source == EQUALITY:
-        sweep_as(SOFT_EDIT, EQUALITY, job, fresh, i, rows, tile)
     elif kind == SOFT_EDIT:
         sweep_table(SOFT_EDIT, source, job, fresh, i, rows, tile)
     elif kind == PAIR_HMM:

@@ -38,13 +38,12 @@ cdef class Wavefront(Work):
     def __init__(self, Lanes engine not None, x, y, Py_ssize_t size, int threads):
         self.engine, self.build, self.model = engine, engine.build, engine.model
         self.x, self.y, self.size = x, y, size
-        if self.model.kind == LOCAL_ALIGNMENT:
-            # These cells are not tilted. They may fall by e a row, and rise by that much less.
+        # Any block may be at the top of its table, where the number of paths grows fastest. Lower
+        # tiles cost little here, and one tile that overflows has the whole of a long pair redone.
+        bits = self.model.growth + log2(2 + y[:, 1].max() / 3)
+        self.model.height = max(1, int(min(engine.plan.height, engine.plan.headroom / bits)))
+        if self.model.kind == LOCAL_ALIGNMENT:  # These cells are not tilted, and fall by e a row.
             self.model.floor -= floor(self.model.height * self.model.extend * M_LOG2E)
-        else:
-            # Any block may be at the top of its table, where the number of paths grows fastest.
-            bits = self.model.growth + log2(2 + y[:, 1].max() / 3)
-            self.model.height = max(1, int(min(engine.plan.height, engine.plan.headroom / bits)))
         rows, columns = (np.cumsum(np.append(0, (z[:, 1] + size - 1) // size)) for z in (x, y))
         self.first_row, self.first_column = rows, columns
         self.left_reals, self.top_reals = self.build.border_reals(&self.model, size)

@@ -1,17 +1,17 @@
 # The weights of one row of a strip, from whichever source is the cheapest:
 #
 #   PROFILE     the lanes share x, so the row is profile[letter of x], built once for the strip;
-#   TRANSPOSED  each lane has its own x, and reads its own part of the profile;
+#   TRANSPOSED  each lane has its own x, and a profile of its own for the letters in that;
 #   EQUALITY    there are only matches and mismatches, among any number of tokens;
 #   POLYNOMIAL  λ is a short polynomial in the squared distance, which is known to be small;
 #   GENERAL     any other λ, and any band.
 
 cdef Source source_of(const Model* model, bint shared) noexcept nogil:
-    if model.kind == WARP and (model.codes or model.terms == 0):
+    if model.kind == WARP and (model.terms == 0 or model.band < INFINITY):
         return GENERAL
     if model.kind == WARP:
         return POLYNOMIAL
-    if model.by_equality and not (shared and model.table):
+    if not model.table:
         return EQUALITY
     return PROFILE if shared else TRANSPOSED
 
@@ -27,6 +27,7 @@ cdef void reserve_weights(Sweep* job, Arena* arena) noexcept nogil:
     job.profile = <num*>take(arena, letters * (WIDEST + 1) * sizeof(num))
     if not job.shared:
         job.transposed = <real*>take(arena, letters * padded(WIDEST * PLANES) * sizeof(vec))
+        job.lane_letters = <int*>take(arena, letters * LANES * sizeof(int))
 
 
 cdef inline real coordinate(const Model* model, Py_ssize_t row, Py_ssize_t k) noexcept nogil:
@@ -51,8 +52,10 @@ cdef inline Py_ssize_t letter_at(const Model* model, Span item, Py_ssize_t posit
 cdef void load_columns(Sweep* job, Source source, const Span* ys) noexcept nogil:
     """Prepare the weights of the strip at `job.column`, for one y in each lane."""
     cdef const Model* model = job.model
-    cdef Py_ssize_t offsets[LANES]
+    cdef const real* table = <const real*>model.table
+    cdef Py_ssize_t offsets[LANES + WIDEST]
     cdef Py_ssize_t a, c, k, lane, letters = model.letters + 1, columns = width(model.kind)
+    cdef Py_ssize_t stride = padded(letters * PLANES)
     cdef num* column = job.profile + letters * WIDEST
     if source == EQUALITY or model.points:
         for k in range(max(1, model.channels)):
@@ -64,17 +67,25 @@ cdef void load_columns(Sweep* job, Source source, const Span* ys) noexcept nogil
                     )
         return
 
-    for c in range(columns):
-        for lane in range(LANES):
-            offsets[lane] = letter_at(model, ys[lane], job.column + c) * padded(letters * PLANES)
-        gather(<const real*>model.table, offsets, letters * PLANES, column)
-        for a in range(letters):
-            job.profile[a * columns + c] = column[a]
-    if not job.shared:
-        for a in range(letters):
+    if job.shared:
+        for c in range(columns):
             for lane in range(LANES):
-                offsets[lane] = transposed_at(model.kind, a, lane)
-            scatter(job.transposed, offsets, columns * PLANES, job.profile + a * columns, LANES)
+                offsets[lane] = letter_at(model, ys[lane], job.column + c) * stride
+            gather(table, offsets, letters * PLANES, column)
+            for a in range(letters):
+                job.profile[a * columns + c] = column[a]
+        return
+
+    cdef real* target
+    for lane in range(LANES):
+        for c in range(columns):
+            offsets[c] = letter_at(model, ys[lane], job.column + c) * PLANES
+        for k in range(job.letter_counts[lane]):
+            a = job.lane_letters[lane * letters + k]
+            target = job.transposed + transposed_at(model.kind, a, lane)
+            for c in range(WIDEST * PLANES):
+                if c < columns * PLANES:
+                    target[c] = table[a * stride + offsets[c // PLANES] + c % PLANES]
 
 
 cdef inline Py_ssize_t transposed_at(Kind kind, Py_ssize_t letter, Py_ssize_t lane) noexcept nogil:
@@ -89,10 +100,8 @@ cdef inline void row_weights(
     Kind kind, Source source, const Sweep* job, Py_ssize_t i, num* w
 ) noexcept nogil:
     """For any source but PROFILE, which needs no copy."""
-    cdef int c, k
+    cdef int c
     cdef vec x
-    cdef vec t[WIDEST]
-    cdef vec p[WIDEST]
     if source == TRANSPOSED:
         gather(job.transposed, job.x_offsets + i * LANES, row_vectors(kind), w)
     elif source == EQUALITY:
@@ -100,17 +109,23 @@ cdef inline void row_weights(
         for c in range(width(kind)):
             w[c] = num_if_equal(x, job.y_points[c], job.match, job.mismatch)
     elif source == POLYNOMIAL:
-        squared_distances(job, i, -job.model.middle, t)
-        for c in range(width(kind)):
-            p[c] = splat(job.model.coefficients[0]) * t[c] + splat(job.model.coefficients[1])
-        for k in range(2, job.model.terms):
-            x = splat(job.model.coefficients[k])
-            for c in range(width(kind)):
-                p[c] = p[c] * t[c] + x
-        for c in range(width(kind)):
-            w[c] = num_of(p[c], splat(0)) if IS_WIDE else (<num*>p)[c]
+        polynomial(job, i, <vec*>w)
     else:
         general_weights(job, i, w)
+
+
+cdef inline void polynomial(const Sweep* job, Py_ssize_t i, vec* p) noexcept nogil:
+    cdef const double* coefficients = job.model.coefficients
+    cdef int c, k
+    cdef vec t[WIDEST]
+    cdef vec coefficient
+    squared_distances(job, i, -job.model.middle, t)
+    for c in range(width(WARP)):
+        p[c] = splat(coefficients[0]) * t[c] + splat(coefficients[1])
+    for k in range(2, job.model.terms):
+        coefficient = splat(coefficients[k])
+        for c in range(width(WARP)):
+            p[c] = p[c] * t[c] + coefficient
 
 
 cdef inline void squared_distances(
@@ -129,19 +144,21 @@ cdef inline void squared_distances(
             t[c] = difference * difference + t[c]
 
 
+cdef inline void load_band(Sweep* job, Py_ssize_t first, Py_ssize_t end) noexcept nogil:
+    """Work out the band's weights for a tile. They are constant along its diagonals."""
+    cdef int k
+    cdef double band = job.model.band, lag = first - job.column - WIDEST
+    job.first_row = first
+    for k in range(<int>(end - first) + WIDEST):
+        job.shares[k] = max(0.0, band - fabs(lag + k)) * (1 / band) if band < INFINITY else 1
+
+
 cdef inline void general_weights(const Sweep* job, Py_ssize_t i, num* w) noexcept nogil:
     cdef const Model* model = job.model
+    cdef const real* share = job.shares + WIDEST + i - job.first_row  # Column c has share[-c].
     cdef int c
-    cdef double lag
     cdef vec t[WIDEST]
-    cdef vec share[WIDEST]  # The band's weight, which is 1 without one.
     cdef vec z, k, g
-    for c in range(width(WARP)):
-        share[c] = splat(1)
-    if model.band < INFINITY:
-        for c in range(width(WARP)):
-            lag = fabs(i - job.column - c)
-            share[c] = splat(max(0.0, model.band - lag) * (1 / model.band))
 
     if model.codes:
         if job.shared:
@@ -152,14 +169,23 @@ cdef inline void general_weights(const Sweep* job, Py_ssize_t i, num* w) noexcep
         if model.band < INFINITY:
             for c in range(width(WARP)):
                 z = splat(fabs(i - job.column - c) / model.band)
-                w[c] = times(w[c], as_weight(share[c] / (splat(1) + z * plain(w[c])), splat(0)))
+                g = splat(share[-c]) / (splat(1) + z * plain(w[c]))
+                w[c] = times(w[c], as_weight(g, splat(0)))
+        return
+
+    if model.terms and not IS_WIDE:  # With a band, the polynomial is exp(-t).
+        polynomial(job, i, t)
+        for c in range(width(WARP)):
+            g = splat(share[-c]) * t[c]
+            (<vec*>w)[c] = g if model.gaussian else g / (splat(2) - g)
         return
 
     squared_distances(job, i, 0, t)
     for c in range(width(WARP)):
         z = vmax(t[c] * splat(-model.stretch * M_LOG2E), splat(NO_EXPONENT))
         k = (z - splat(CK_MAGIC)) + splat(CK_MAGIC)
-        g = share[c] * two_to_fraction(vmin(vmax(z - k, splat(-1)), splat(1)) if IS_WIDE else z - k)
+        z = vmin(vmax(z - k, splat(-1)), splat(1)) if IS_WIDE else z - k
+        g = splat(share[-c]) * two_to_fraction(z)
         if not model.gaussian:
             g = g / (splat(2) - lowered(g, k))
         if not IS_WIDE:  # A weight that underflowed would pass for one outside the band.

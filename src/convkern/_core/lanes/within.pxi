@@ -69,6 +69,8 @@ cdef void run_blocks(
         rows, columns = max(rows, block.x.length), max(columns, block.y.length)
         lanes_of(&at_left)[lane], lanes_of(&at_top)[lane] = block.at_left, block.at_top
         lanes_of(&last_rows)[lane] = block.x.length if block.at_end else 0
+    if model.table and only_plain_letters(model, blocks, count):
+        source = EQUALITY
     for lane in range(LANES):
         load_rows(&room, source, lane, blocks[min(lane, count - 1)].x, rows)
     for i in range(tiles):
@@ -127,13 +129,37 @@ cdef void load_rows(
     Within* room, Source source, Py_ssize_t lane, Span x, Py_ssize_t rows
 ) noexcept nogil:
     cdef const Model* model = room.job.model
-    cdef Py_ssize_t i, k, channels = max(1, model.channels)
-    for i in range(rows):
-        if source == EQUALITY or model.points:
+    cdef Py_ssize_t i, k, letter, channels = max(1, model.channels)
+    if source == EQUALITY or model.points:
+        for i in range(rows):
             for k in range(channels):
                 lanes_of(&room.points[i * channels + k])[lane] = coordinate(model, row_at(x, i), k)
-        else:
-            room.offsets[i * LANES + lane] = transposed_at(model.kind, letter_at(model, x, i), lane)
+        return
+
+    cdef int* letters = room.job.lane_letters + lane * (model.letters + 1)
+    memset(letters, 0, (model.letters + 1) * sizeof(int))
+    for i in range(rows):
+        letter = letter_at(model, x, i)
+        room.offsets[i * LANES + lane] = transposed_at(model.kind, letter, lane)
+        letters[letter] = True
+    k = 0
+    for letter in range(model.letters + 1):  # The marks become a list, in place.
+        if letters[letter]:
+            letters[k] = letter
+            k += 1
+    room.job.letter_counts[lane] = k
+
+
+cdef bint only_plain_letters(const Model* model, const Block* blocks, int count) noexcept nogil:
+    """Say whether comparing letters gives all weights, which is faster than transposing them."""
+    cdef Py_ssize_t i, lane
+    cdef int highest = 0
+    for lane in range(count if model.plain_letters else 0):
+        for i in range(blocks[lane].x.length):
+            highest = max(highest, model.codes[blocks[lane].x.start + i])
+        for i in range(blocks[lane].y.length):
+            highest = max(highest, model.codes[blocks[lane].y.start + i])
+    return highest < model.plain_letters
 
 
 cdef void overlay(vec where, const vec* values, vec* target, Py_ssize_t count) noexcept nogil:
