@@ -208,3 +208,12 @@ def test_a_few_long_items_among_many_short(lanes):
     expected = in_log_space(k, X)
     assert_within_bound(k.gram(X, log=True), expected, X, X, "float64")
     assert_within_bound(k.gram(X[:9], X, log=True), expected[:9], X[:9], X, "float64")
+
+
+@pytest.mark.parametrize("length", range(1025, 1060, 7))
+def test_padding_below_a_long_pair_does_not_have_it_redone(length, lanes, caplog):
+    caplog.set_level(logging.DEBUG, "convkern")
+    k = ck.LocalAlignment()
+    (x,) = random_items(k, [8 * length])
+    k.gram([x], [x[1:]], log=True, dtype="float32")
+    assert list(caplog.records[0].shares) == ["float32 lanes"]

@@ -56,7 +56,7 @@ cdef inline int width(Kind kind) noexcept nogil:
 
 
 cdef inline bint roomy() noexcept nogil:
-    """Say whether the range is so large that most tiles can keep their left neighbour's exponent."""
+    """Say whether the range is so large that most tiles keep their left neighbour's exponent."""
     return BIAS > 127 and not IS_WIDE
 
 

@@ -54,6 +54,7 @@ cdef inline void sweep_as(
     cdef wide total = wide_of(splat(0), splat(0))
     cdef vec least = splat(INFINITY)
     cdef const Model* model = job.model
+    cdef vec* exponent
     cdef factor f
     cdef Py_ssize_t end
     if fresh:
@@ -63,7 +64,8 @@ cdef inline void sweep_as(
 
     while i < rows:
         end = min(job.cuts[tile], rows)
-        f = rescale(kind, &s, edge + i * edge_states(kind), end - i, job.edge_exponents + tile, model)
+        exponent = job.edge_exponents + tile
+        f = rescale(kind, &s, edge + i * edge_states(kind), end - i, exponent, model)
         unit, part = scaled(one(), factor_of(-s.exponent)), zero()
         if source == GENERAL:
             load_band(job, i, end)
@@ -92,13 +94,13 @@ cdef inline void sweep_as(
         job.least = least
 
 
-cdef inline void copy_strip(Kind kind, Strip* target, const Strip* strip, bint whole) noexcept nogil:
+cdef inline void copy_strip(Kind kind, Strip* target, const Strip* s, bint whole) noexcept nogil:
     cdef int c
-    target.exponent, target.corner = strip.exponent, strip.corner
+    target.exponent, target.corner = s.exponent, s.corner
     for c in range(width(kind)):
-        target.across[c] = strip.across[c]
+        target.across[c] = s.across[c]
         if has_down(kind) and whole:
-            target.down[c] = strip.down[c]
+            target.down[c] = s.down[c]
 
 
 cdef inline void sweep_table(

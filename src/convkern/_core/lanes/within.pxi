@@ -66,7 +66,9 @@ cdef void run_blocks(
     for lane in range(LANES):
         block = &blocks[min(lane, count - 1)]
         ys[lane], lefts[lane], tops[lane] = block.y, block.left, block.top
-        rows, columns = max(rows, block.x.length), max(columns, block.y.length)
+        # Its right neighbour may be swept beside a full block, and needs an edge for that padding.
+        rows = max(rows, block.x.length if block.at_end else size)
+        columns = max(columns, block.y.length)
         lanes_of(&at_left)[lane], lanes_of(&at_top)[lane] = block.at_left, block.at_top
         lanes_of(&last_rows)[lane] = block.x.length if block.at_end else 0
     if model.table and only_plain_letters(model, blocks, count):
