@@ -180,9 +180,9 @@ def test_libsvm_numbers_a_test_file_like_its_training_file(convkern):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("dna -p gama=1", 1, "no parameter 'gama'; its parameters are alphabet, gamma, insertion"),
-        ("dna -p gamma=1", 1, "gamma must be >= 0 and < 1"),
-        ("dna -p gamma=0,5", 1, "gamma must be a number, not '0,5'"),
+        ("dna -p bta=1", 1, "no parameter 'bta'; its parameters are alphabet, beta, gap_open"),
+        ("dna --kernel pair-hmm -p gamma=1", 1, "gamma must be >= 0 and < 1"),
+        ("dna -p beta=0,5", 1, "beta must be a number, not '0,5'"),
         ("dna -p gamma", 2, "NAME=VALUE"),
         ("dna -p joint=[1,", 2, "not valid JSON"),
         ("dna --width 0", 2, "positive number"),

@@ -124,7 +124,7 @@ cdef inline void settle(
     """Correct the values that no sweep gives."""
     if n == 0 or m == 0:
         value[0] = -INFINITY if model.kind == WARP and n != m else 0
-    elif fabs(n - m) >= model.band:
+    elif max(n - m, m - n) >= model.band:
         value[0] = -INFINITY
 
 

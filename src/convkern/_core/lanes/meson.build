@@ -17,6 +17,7 @@ endif
 # and if GCC does not fill the registers with loads that it keeps for later rows.
 lanes_flags = [
   '-DCYTHON_INLINE=inline __attribute__((always_inline))', '-fno-strict-aliasing',
+  '-Wno-unused-function',
 ] + cc.get_supported_arguments(
   '--param=max-completely-peeled-insns=1000', '-fno-tree-loop-distribute-patterns',
   '-fno-predictive-commoning',

@@ -168,7 +168,7 @@ cdef inline void general_weights(const Sweep* job, Py_ssize_t i, num* w) noexcep
             gather(job.transposed, job.x_offsets + i * LANES, row_vectors(WARP), w)
         if model.band < INFINITY:
             for c in range(width(WARP)):
-                z = splat(fabs(i - job.column - c) / model.band)
+                z = splat(fabs(<double>(i - job.column - c)) / model.band)
                 g = splat(share[-c]) / (splat(1) + z * plain(w[c]))
                 w[c] = times(w[c], as_weight(g, splat(0)))
         return

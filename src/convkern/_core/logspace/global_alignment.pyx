@@ -55,7 +55,7 @@ cdef class GlobalAlignment(Recurrence):
         cdef double lag
         for i in range(x.shape[0]):
             for j in range(y.shape[0]):
-                lag = fabs(x[i] - y[j] + y_start)
+                lag = fabs(<double>(x[i] - y[j] + y_start))
                 if lag < self.band:
                     logs[i, j] = self.local(x[i], y[j], lag)
         return np.asarray(logs)
@@ -63,8 +63,8 @@ cdef class GlobalAlignment(Recurrence):
     cdef double sweep(self, Span x, Span y, double[::1] F, Pulse* pulse) noexcept nogil:
         cdef Py_ssize_t i, j, first, last
         cdef Py_ssize_t reach = <Py_ssize_t>min(ceil(self.band) - 1, <double>(x.length + y.length))
-        cdef double diagonal, paths, level = 0
-        if fabs(x.length - y.length - self.skew) > reach:
+        cdef double diagonal, paths, lag, level = 0
+        if fabs(<double>(x.length - y.length - self.skew)) > reach:
             return -INFINITY
 
         for j in range(y.length + 1):
@@ -76,7 +76,8 @@ cdef class GlobalAlignment(Recurrence):
             for j in range(first, last + 1):
                 paths = add3(diagonal, F[j], F[j - 1])
                 diagonal = F[j]
-                F[j] = paths + self.local(x.start + i - 1, y.start + j - 1, fabs(i - j - self.skew))
+                lag = fabs(<double>(i - j - self.skew))
+                F[j] = paths + self.local(x.start + i - 1, y.start + j - 1, lag)
                 if self.recording:
                     self.matches[i - 1, j - 1] = level + F[j]
             level += recenter(F[first:last + 1], i)
