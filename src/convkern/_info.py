@@ -21,5 +21,5 @@ def info() -> dict[str, Any]:
         "version": __version__,
         "simd": simd.chosen(),
         "openmp": driver.OPENMP,
-        "threads": Run.of().threads if driver.OPENMP else 1,
+        "threads": Run.of().threads if driver.threaded else 1,
     }

@@ -1,7 +1,6 @@
 """Threads, forks, signals, progress and the log."""
 
 import logging
-import multiprocessing
 import os
 import signal
 import subprocess
@@ -45,16 +44,23 @@ def test_calls_from_several_python_threads():
             assert_array_equal(K, k.gram(MANY, log=True, threads=1))
 
 
-def threaded_gram():
-    return ck.SoftEdit().gram(MANY, log=True, threads=2)
+FORKING = """
+import multiprocessing, sys
+import convkern as ck
+
+def gram():
+    return ck.SoftEdit().gram(sys.argv[1].split(","), log=True, threads=2)
+
+expected = gram()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert (pool.apply_async(gram).get(timeout=60) == expected).all()
+assert (gram() == expected).all()
+"""
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
-def test_threads_work_after_a_fork():
-    expected = threaded_gram()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert_array_equal(pool.apply_async(threaded_gram).get(timeout=120), expected)
-    assert_array_equal(threaded_gram(), expected)
+def test_threads_work_after_a_fork(monkeypatch):
+    monkeypatch.setenv("KMP_INIT_AT_FORK", "FALSE")  # As importing scikit-learn does.
+    subprocess.run([sys.executable, "-c", FORKING, ",".join(MANY)], check=True)
 
 
 def interrupt(call):

@@ -4,7 +4,7 @@ from convkern._core.task cimport Pulse
 
 
 cdef extern from "openmp.h" nogil:
-    bint CK_OPENMP
+    bint CK_OPENMP, CK_THREADS_AFTER_FORK
     void ck_release_threads()
     int64_t ck_fetch_add(int64_t* counter, int64_t amount)
     int64_t ck_load(int64_t* counter)

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 
 OPENMP: bool
+threaded: bool
 
 class Work: ...
 

@@ -8,6 +8,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.unistd cimport usleep
 
 OPENMP = CK_OPENMP
+threaded = CK_OPENMP  # Whether this process can use more than one thread.
 cdef double SECONDS_BETWEEN_CHECKS = 0.05
 
 
@@ -98,7 +99,7 @@ def run(Work work not None, Py_ssize_t count, int threads, report=None):
     cdef int number
     team.report = report
     team.checked = now()
-    threads = max(1, min(threads, count))
+    threads = max(1, min(threads, count)) if threaded else 1
     # The static schedule gives number 0 to the calling thread. Steps are claimed inside the loop.
     for number in prange(threads, num_threads=threads, schedule="static", chunksize=1, nogil=True):
         team.serve(work, count, number)
@@ -114,4 +115,9 @@ def _before_fork():
     ck_release_threads()
 
 
-os.register_at_fork(before=_before_fork)
+def _in_child():
+    global threaded
+    threaded = CK_THREADS_AFTER_FORK
+
+
+os.register_at_fork(before=_before_fork, after_in_child=_in_child)
