@@ -88,7 +88,7 @@ cdef void sweep_tilted(Sweep* job, Tilt* tilt, Py_ssize_t rows) noexcept nogil:
     cdef Py_ssize_t left = rows
     while left > 0:
         height = min(left, model.height)
-        f = rescale(LOCAL_ALIGNMENT, &s, <num*>edge, height, exponent, model)
+        f = rescale(LOCAL_ALIGNMENT, columns, &s, <num*>edge, height, exponent, model)
         drift = s.exponent - tilt.sources_exponent
         unit = factor_of(-s.exponent)
         if not roomy() or any_less(splat(0), vmax(drift, -drift)):
@@ -105,14 +105,13 @@ cdef void sweep_tilted(Sweep* job, Tilt* tilt, Py_ssize_t rows) noexcept nogil:
             Y = across * mantissa(entering((<num*>edge)[1], f))
             M = w[0] * corner[0] + tilt.sources[r]
             s.corner = entering((<num*>edge)[0], f)
+            # In this order each multiply-add overwrites an operand that is not needed again.
             for c in range(columns):
-                P = ratio * X[c] + M
-                X[c] += M
                 sums[c] = sums[c + 1] + M if c + 1 < columns else M
+                X[c], P = X[c] + M, ratio * X[c] + M
                 if c + 1 < columns:
                     M = w[c + 1] * T[c] + tilt.sources[r + c + 1]
-                T[c] = ratio * Y + P
-                Y += P
+                Y, T[c] = Y + P, ratio * Y + P
             if not roomy():
                 tilt.sources[r + columns] = vscaled(splat(tilt.unscaled[r + columns]), unit)
             part += sums[0] * splat(tilt.falling[r])

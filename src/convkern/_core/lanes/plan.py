@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .. import simd
 
 STRIP = 8
-"""The most columns in a strip."""
+"""The most columns in a strip of the recurrences whose cells can fall."""
 
 _HEIGHTS = (128, 96, 64, 48, 32, 24, 20, 16, 12, 8)
 # Exponents in float32 are whole numbers only up to 2^24.

@@ -6,12 +6,14 @@
 # scaled to 2^floor, so what a product loses to underflow is far below the rounding of its sum. An
 # overflow is added into every later cell, and shows in the result.
 
-cdef inline void soft_edit_row(Strip* s, const num* w, num* edge, factor f) noexcept nogil:
+cdef inline void soft_edit_row(
+    Strip* s, int columns, const num* w, num* edge, factor f
+) noexcept nogil:
     cdef int c
-    cdef num left = entering(edge[0], f)
-    for c in range(width(SOFT_EDIT) - 1, -1, -1):  # Going left, no cell needs a second register.
-        s.across[c] = pinned(plus(times(w[c], s.across[c - 1] if c else s.corner), s.across[c]))
+    cdef num left = entering(edge[0], f), diagonal = s.corner, above
     s.corner = left
-    for c in range(width(SOFT_EDIT)):
-        left = s.across[c] = plus(left, s.across[c])
+    for c in range(columns):
+        above = s.across[c]
+        left = s.across[c] = plus(left, pinned(plus(times(w[c], diagonal), above)))
+        diagonal = above
     edge[0] = left

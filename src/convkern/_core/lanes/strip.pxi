@@ -1,8 +1,9 @@
 # A strip is a few neighbouring columns, held in registers while all rows are swept over them.
 
 cdef enum:
-    WIDEST = 8
-    TALLEST = 128
+    WIDEST = 8  # The most that `width` gives.
+    BROAD = 12  # The columns of the only wider strips; see `strip_width` in across.pxi.
+    TALLEST = 128  # The most rows in a tile.
 
 
 cdef enum Source:  # Where the weight of a cell comes from; see weights.pxi.
@@ -16,12 +17,11 @@ cdef enum Source:  # Where the weight of a cell comes from; see weights.pxi.
 cdef struct Strip:  # The last row swept. The true values are these times 2^exponent.
     vec exponent
     num corner  # `across`, in the column to the left of the strip.
-    num across[WIDEST]  # What the next row reads diagonally.
-    num down[WIDEST]  # What only the same column reads, if anything.
+    num across[BROAD]  # What the next row reads diagonally.
+    num down[BROAD]  # What only the same column reads, if anything.
 
 
 cdef struct Sweep:  # Some rows of x against the strip's columns of y.
-    Strip strip
     wide total  # The sum of M, for local alignment.
     vec least  # The least cell, for warping.
     num match
@@ -73,20 +73,18 @@ cdef inline bint has_down(Kind kind) noexcept nogil:
     return kind == PAIR_HMM or kind == LOCAL_ALIGNMENT
 
 
-cdef inline void start_strip(Kind kind, Strip* strip, bint leftmost) noexcept nogil:
+cdef inline void start_strip(Kind kind, int columns, Strip* strip, bint leftmost) noexcept nogil:
     """Set row 0. With the gap weights divided out it is all ones, except for warping."""
     cdef int c
     cdef bint empty = kind == WARP and not leftmost
     strip.exponent = splat(NO_EXPONENT if empty else 0)
     strip.corner = zero() if empty else one()
-    for c in range(width(kind)):
+    for c in range(columns):
         strip.across[c] = zero() if kind == WARP else one()
         strip.down[c] = zero()
 
 
-cdef void start_edge(
-    Kind kind, num* edge, Py_ssize_t rows, vec* exponents, Py_ssize_t tiles
-) noexcept nogil:
+cdef void start_edge(Kind kind, num* edge, Py_ssize_t rows) noexcept nogil:
     """Set column 0."""
     cdef Py_ssize_t i
     cdef num first = zero() if kind == WARP else one()
@@ -94,6 +92,11 @@ cdef void start_edge(
         edge[i * edge_states(kind)] = first
         if edge_states(kind) == 2:
             edge[2 * i + 1] = zero()
+
+
+cdef void start_exponents(Kind kind, vec* exponents, Py_ssize_t tiles) noexcept nogil:
+    """Set those of column 0."""
+    cdef Py_ssize_t i
     for i in range(tiles):
         exponents[i] = splat(NO_EXPONENT if kind == WARP else 0)
 

@@ -24,7 +24,7 @@ cdef void reserve_weights(Sweep* job, Arena* arena) noexcept nogil:
     cdef const Model* model = job.model
     cdef Py_ssize_t letters = model.letters + 1  # The last is padding, whose weights are 0.
     job.y_points = <vec*>take(arena, WIDEST * max(1, model.channels) * sizeof(vec))
-    job.profile = <num*>take(arena, letters * (WIDEST + 1) * sizeof(num))
+    job.profile = <num*>take(arena, letters * (BROAD + 1) * sizeof(num))
     if not job.shared:
         job.transposed = <real*>take(arena, letters * padded(WIDEST * PLANES) * sizeof(vec))
         job.lane_letters = <int*>take(arena, letters * LANES * sizeof(int))
@@ -49,14 +49,14 @@ cdef inline Py_ssize_t letter_at(const Model* model, Span item, Py_ssize_t posit
     return model.codes[row_at(item, position)]
 
 
-cdef void load_columns(Sweep* job, Source source, const Span* ys) noexcept nogil:
+cdef void load_columns(Sweep* job, Source source, const Span* ys, int columns) noexcept nogil:
     """Prepare the weights of the strip at `job.column`, for one y in each lane."""
     cdef const Model* model = job.model
     cdef const real* table = <const real*>model.table
     cdef Py_ssize_t offsets[LANES + WIDEST]
-    cdef Py_ssize_t a, c, k, lane, letters = model.letters + 1, columns = width(model.kind)
+    cdef Py_ssize_t a, c, k, lane, letters = model.letters + 1
     cdef Py_ssize_t stride = padded(letters * PLANES)
-    cdef num* column = job.profile + letters * WIDEST
+    cdef num* column = job.profile + letters * BROAD
     if source == EQUALITY or model.points:
         for k in range(max(1, model.channels)):
             for c in range(columns):

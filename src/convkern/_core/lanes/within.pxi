@@ -23,7 +23,7 @@ cdef inline Py_ssize_t left_vectors(const Model* model, Py_ssize_t size) noexcep
 
 cdef inline Py_ssize_t top_vectors(const Model* model) noexcept nogil:
     """Return how much of a `Strip` is in use."""
-    return 1 + (1 + width(model.kind) + WIDEST * has_down(model.kind)) * PLANES
+    return 1 + (1 + width(model.kind) + BROAD * has_down(model.kind)) * PLANES
 
 
 cdef void reserve_blocks(
@@ -80,19 +80,20 @@ cdef void run_blocks(
     job.cuts, job.x_offsets, job.x_points = room.cuts, room.offsets, <real*>room.points
 
     gather(<real*>borders, lefts, left_vectors(model, size), room.left)
-    start_edge(kind, <num*>(room.spare + tiles), size, room.spare, tiles)
+    start_edge(kind, <num*>(room.spare + tiles), size)
+    start_exponents(kind, room.spare, tiles)
     overlay(at_left, room.spare, room.left, left_vectors(model, size))
 
     cdef wide result = wide_of(splat(0), splat(0))
-    cdef Strip above, rim
+    cdef Strip strip, above, rim
     memset(&rim, 0, sizeof(Strip))
     while job.column < columns:
-        load_columns(job, source, ys)
+        load_columns(job, source, ys, width(kind))
         gather(<real*>borders, tops, top_vectors(model), &above)
-        start_strip(kind, &rim, False)
+        start_strip(kind, width(kind), &rim, False)
         overlay(at_top, <vec*>&rim, <vec*>&above, top_vectors(model))
         if job.column == 0:
-            start_strip(kind, &rim, True)
+            start_strip(kind, width(kind), &rim, True)
             overlay(at_top * at_left, <vec*>&rim, <vec*>&above, top_vectors(model))
         for lane in range(LANES):
             lanes_of(&remaining)[lane] = ys[lane].length - job.column
@@ -102,19 +103,21 @@ cdef void run_blocks(
             i = <Py_ssize_t>lanes_of(&last_rows)[lane]
             if 0 < i < rows and 0 < lanes_of(&remaining)[lane] <= width(kind):
                 memcpy(room.spare, room.left, left_vectors(model, size) * sizeof(vec))
-                job.strip, job.edge_exponents = above, room.spare
+                strip, job.edge_exponents = above, room.spare
                 job.edge = <num*>(room.spare + tiles)
-                sweep(source, job, False, 0, i, 0)
-                result = harvest(job, result, only(lane, remaining), True)
+                sweep_block(source, job, &strip, i)
+                result = harvest(
+                    kind, width(kind), job, &strip, result, only(lane, remaining), True
+                )
 
-        job.strip, job.edge_exponents, job.edge = above, room.left, <num*>(room.left + tiles)
-        sweep(source, job, False, 0, rows, 0)
+        strip, job.edge_exponents, job.edge = above, room.left, <num*>(room.left + tiles)
+        sweep_block(source, job, &strip, rows)
         if kind == LOCAL_ALIGNMENT or kind == WARP:  # Every block has a sum, or a guard.
-            result = harvest(job, result, remaining, False)
+            result = harvest(kind, width(kind), job, &strip, result, remaining, False)
         if kind != LOCAL_ALIGNMENT:
             remaining = if_equal(last_rows, splat(rows), remaining, splat(0))
-            result = harvest(job, result, remaining, True)
-        scatter(<real*>borders, tops, top_vectors(model), &job.strip, count)
+            result = harvest(kind, width(kind), job, &strip, result, remaining, True)
+        scatter(<real*>borders, tops, top_vectors(model), &strip, count)
         for lane in range(LANES):
             tops[lane] += padded(top_vectors(model))
         job.column += width(kind)
@@ -125,6 +128,42 @@ cdef void run_blocks(
     store_logs(result, logs)
     for lane in range(count):
         blocks[lane].value = logs[lane]
+
+
+cdef void sweep_block(Source source, Sweep* job, Strip* strip, Py_ssize_t rows) noexcept nogil:
+    cdef Kind kind = job.model.kind
+    if source == POLYNOMIAL and not IS_WIDE:
+        sweep_copy(WARP, POLYNOMIAL, job, strip, rows)
+    elif kind == WARP:
+        sweep_copy(WARP, GENERAL, job, strip, rows)
+    elif kind == LOCAL_ALIGNMENT:  # Its padding must weigh 0, which equality cannot say.
+        sweep_copy(LOCAL_ALIGNMENT, TRANSPOSED, job, strip, rows)
+    elif kind == SOFT_EDIT and source == EQUALITY:
+        sweep_copy(SOFT_EDIT, EQUALITY, job, strip, rows)
+    elif kind == SOFT_EDIT:
+        sweep_copy(SOFT_EDIT, TRANSPOSED, job, strip, rows)
+    elif source == EQUALITY:
+        sweep_copy(PAIR_HMM, EQUALITY, job, strip, rows)
+    else:
+        sweep_copy(PAIR_HMM, TRANSPOSED, job, strip, rows)
+
+
+cdef inline void sweep_copy(
+    Kind kind, Source source, Sweep* job, Strip* strip, Py_ssize_t rows
+) noexcept nogil:
+    cdef Strip s
+    copy_strip(kind, &s, strip)
+    sweep_as(kind, source, width(kind), job, &s, 0, rows, 0)
+    copy_strip(kind, strip, &s)
+
+
+cdef inline void copy_strip(Kind kind, Strip* target, const Strip* s) noexcept nogil:
+    cdef int c
+    target.exponent, target.corner = s.exponent, s.corner
+    for c in range(width(kind)):
+        target.across[c] = s.across[c]
+        if has_down(kind):
+            target.down[c] = s.down[c]
 
 
 cdef void load_rows(
