@@ -1,5 +1,7 @@
 """Regular kernels against the hand-written PairHMM, on SCOP and on one thread."""
 
+from functools import partial
+
 import corpora
 import numpy as np
 from measure import parser, timed
@@ -12,7 +14,7 @@ GAMMA, BETA = 0.9, 0.5
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--every", type=int, default=4, help="take every n-th domain")
+    options.add_argument("--every", type=int, default=6, help="take every n-th domain")
     arguments = options.parse_args()
     X = corpora.scop(arguments.data)[:: arguments.every]
     lengths = np.array([len(x) for x in X], dtype=float)
@@ -39,11 +41,15 @@ def main() -> None:
     print(f"{len(X):,} domains, all against all: {cells:.3g} cells\n")
     print("| Kernel | States | dtype | 10⁹ cells/s | Share of PairHMM's speed | Error / bound |")
     print("|---|---|---|---|---|---|")
+    kernels = {"PairHMM": pair_hmm, "Eq. 12": equation_12, "Affine, flanks": affine}
     exact = pair_hmm.gram(X, log=True)
     for dtype, unit in [("float64", 1e-11), ("float32", 1e-6)]:
+        calls = [partial(k.gram, X, log=True, dtype=dtype, threads=1) for k in kernels.values()]
+        # They take turns, so that a slow spell of the machine does not fall on one alone.
+        rounds = [[timed(call, budget=0) for call in calls] for _ in range(3)]
         base = 0.0
-        for name, k in [("PairHMM", pair_hmm), ("Eq. 12", equation_12), ("Affine, flanks", affine)]:
-            seconds, logs = timed(lambda k=k, d=dtype: k.gram(X, log=True, dtype=d, threads=1))
+        for (name, k), runs in zip(kernels.items(), zip(*rounds, strict=True), strict=True):
+            seconds, logs = min(runs, key=lambda run: run[0])
             base, error = base or seconds, ""
             if k is equation_12:
                 bound = unit * (lengths[:, None] + lengths + abs(exact))

@@ -54,6 +54,16 @@ def check(monkeypatch, caplog):
     return compare
 
 
+@pytest.mark.parametrize(("rare", "engine"), [(0.3, "float64 lanes"), (1e-200, "wide lanes")])
+def test_a_long_row_of_optional_parts(rare, engine, check):
+    """Each state can go on to all the later ones, so each slot is added to the next."""
+    parts = [mix([empty(), BASE], [1 - p, p]) for p in rare * np.linspace(0.5, 1, 40)]
+    k = concat(independent(concat(*parts)), pair_hmm(0.9, 0.3))
+    engines = check(k, strings("ACGT", [0, 1, 5, 39, 41, 90]))
+    assert engine in engines
+    assert "log space" not in engines
+
+
 @pytest.mark.parametrize("make", [affine, codons, lambda: pair_hmm(0.9, 0.3)])
 def test_all_short_lengths_and_batch_sizes(make, check):
     k, X = make(), strings("ACGTN", [*range(20), 31, 32, 33, 55, 62, 63, 64, 65, 130])

@@ -4,10 +4,8 @@ from itertools import product
 
 import numpy as np
 
+from .._core.automata.program import ROUNDING
 from ._automaton import Automaton, State, select
-
-_ROUNDING = 1e-13
-"""Logarithms this close are one weight reached by two routes. It is 1% of the accuracy bound."""
 
 
 def merged(automaton: Automaton) -> Automaton:
@@ -43,7 +41,7 @@ def _key(logs: np.ndarray) -> bytes:
 
 
 def _same(logs: np.ndarray, others: np.ndarray) -> bool:
-    return np.allclose(logs, others, rtol=0, atol=_ROUNDING)
+    return np.allclose(logs, others, rtol=0, atol=ROUNDING)
 
 
 def _merge_pasts(

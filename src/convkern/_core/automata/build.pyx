@@ -43,16 +43,20 @@ cdef struct Rows:  # One x. Its arrays have a margin, and begin at row 0.
 
 
 cdef struct Arc:
-    Py_ssize_t source  # In bytes from the start of a step's cells.
+    const num* source
     real weight[2]
 
 
 cdef struct State:  # What the inner loop needs of a state, with every address worked out.
-    const Arc* arcs
+    Arc first
+    const Arc* arcs  # The others.
     const Arc* end
     const num* profile  # NULL if the state is bare.
     int di, dj
-    bint ends_slot
+    num* out  # Where its slot goes, if it is the slot's last state.
+    bint shares  # Whether the next slot then begins with `share` times this one.
+    real share[2]
+    const State* next  # If it ends a step, the first state of the next.
 
 
 cdef struct Job:
@@ -62,7 +66,7 @@ cdef struct Job:
     num* profile
     num* cells
     Arc* arcs
-    State* states  # Each twice: with the arc from the start, and then without.
+    State* states
     Pulse* pulse
     double effort  # Of a row of the strip.
 
@@ -73,6 +77,10 @@ cdef inline num spread(const real* planes) noexcept nogil:
     for plane in range(PLANES):
         (<vec*>&result)[plane] = splat(planes[plane])
     return result
+
+
+cdef inline num normalized(num a) noexcept nogil:
+    return scaled(a, factor_of(splat(0))) if IS_WIDE else a
 
 
 cdef inline const real* weight(const Model* model, Py_ssize_t index) noexcept nogil:
@@ -116,6 +124,7 @@ cdef void load_table(
                     ]
 
 
+include "steps.pxi"
 include "pair.pxi"
 include "subsequence.pxi"
 
@@ -124,8 +133,8 @@ cdef void reserve_job(Job* job, Arena* arena) noexcept nogil:
     job.profile = <num*>take(arena, job.model.profile_size * sizeof(num))
     job.cells = <num*>take(arena, 3 * (job.model.depth + 1) * (WIDTH + 1) * sizeof(num))
     if job.model.states:
-        job.arcs = <Arc*>take(arena, job.model.bounds[job.model.states] * sizeof(Arc))
-    job.states = <State*>take(arena, 2 * job.model.states * sizeof(State))
+        job.arcs = <Arc*>take(arena, 3 * job.model.bounds[job.model.states] * sizeof(Arc))
+    job.states = <State*>take(arena, 6 * job.model.states * sizeof(State))
 
 
 cdef inline Py_ssize_t numbers_of(const Model* model, Py_ssize_t rows) noexcept nogil:
@@ -167,7 +176,10 @@ cdef void run_task(const Model* model, Task* task, void* scratch) noexcept nogil
     cdef Py_ssize_t i, lane, count, numbers, first = 0
     job.model, job.pulse, job.effort = model, task.pulse, model.effort * WIDTH * task.y_count
     reserve_job(&job, &arena)
-    link_states(&job)
+    if model.states:
+        for i in range(3):
+            link_states(&job, i, True)
+            link_states(&job, i, False)
     for lane in range(LANES):
         job.ys[lane] = task.ys[min(lane, task.y_count - 1)]
 

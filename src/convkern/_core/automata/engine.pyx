@@ -41,7 +41,7 @@ cdef class Lanes(Engine):
 
 
 cdef class PairLanes(Lanes):
-    """`logs` are the gauge's emissions, then the program's weights and last weights.
+    """`logs` are the gauge's emissions, then the nested program's weights, shares and last weights.
 
     The batch's offsets must hold the background that the gauge has divided out.
     """
@@ -58,6 +58,7 @@ cdef class PairLanes(Lanes):
         self.model.sources = <const Py_ssize_t*>self.hold(program.sources, np.intp)
         self.model.arcs_at = len(program.emissions)
         self.model.last_at = len(logs) - len(program.last)
+        self.model.shares_at = self.model.last_at - len(program.last)
 
         known, profiles = {}, np.full(len(program.slots), -1)
         for s in np.flatnonzero(~gauge.bare):

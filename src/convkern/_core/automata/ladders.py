@@ -14,6 +14,7 @@ from ..engine import Engine
 from ..lanes.plan import numbers
 from .engine import STRIP, PairLanes, SubsequenceLanes
 from .gauge import Gauge
+from .nesting import nested
 from .pair_logs import PairAutomaton
 from .program import Program
 from .subsequence_logs import Subsequence
@@ -26,8 +27,9 @@ _LARGEST_PROFILE = 48
 
 def pair_automaton(batch: Packed, dtype: np.dtype, program: Program, gauge: Gauge) -> list[Engine]:
     """Return the engines of a pair-HMM. `batch.offsets` are the sums of `gauge.background`."""
-    logs = np.concatenate([gauge.emissions, program.weights, program.last])
-    lanes = _lanes(PairLanes, batch, dtype, logs, program, gauge)
+    fewer, shares = nested(program)
+    logs = np.concatenate([gauge.emissions, fewer.weights, shares, fewer.last])
+    lanes = _lanes(PairLanes, batch, dtype, logs, fewer, gauge)
     return [*lanes, PairAutomaton(batch.data, program)]
 
 

@@ -25,6 +25,7 @@ cdef struct Model:
     const Py_ssize_t* profiles  # Where each state's part of the profile begins; -1 if it is bare.
     int growth  # See gauge.py.
     Py_ssize_t arcs_at  # Where the weights of the arcs begin.
+    Py_ssize_t shares_at  # See nesting.py.
     Py_ssize_t last_at
 
     # Subsequences, if k is not 0. Without `letters`, only equal codes match.

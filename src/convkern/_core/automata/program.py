@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+ROUNDING = 1e-13
+"""Logarithms this close are one weight reached by two routes. It is 1% of the accuracy bound."""
+
 
 @dataclass(frozen=True)
 class Program:

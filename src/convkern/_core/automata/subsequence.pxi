@@ -29,10 +29,6 @@ cdef inline num power(const Job* job, Py_ssize_t exponent) noexcept nogil:
     return spread(weight(job.model, job.model.powers_at + exponent))
 
 
-cdef inline num normalized(num a) noexcept nogil:
-    return scaled(a, factor_of(splat(0))) if IS_WIDE else a
-
-
 cdef void load_matches(Job* job) noexcept nogil:
     cdef Py_ssize_t c, lane, j
     if job.model.letters:
