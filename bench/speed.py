@@ -48,9 +48,7 @@ def check_values(trial: Trial, outcome: Outcome, data: Path | None) -> None:
     X = X[:: len(X) // trial.items][: trial.items] if trial.items else X
     if trial.program == "tslearn":
         ours = ck.GlobalAlignment(sigma).normalized().gram(X[: len(theirs)], log=True)
-        # tslearn works without logarithms, so on long series it overflows.
-        usable = np.isfinite(theirs) & (theirs > 0)
-        np.testing.assert_allclose(np.exp(ours)[usable], theirs[usable], rtol=0, atol=1e-10)
+        np.testing.assert_allclose(np.exp(ours), theirs, rtol=0, atol=1e-10)
     elif trial.program == "pyopal":  # The best score is the limit of log K / β.
         longest = sorted(X, key=len, reverse=True)[: len(theirs)]
         ours = ck.LocalAlignment(beta=500.0).gram(longest, log=True) / 500
