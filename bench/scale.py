@@ -6,6 +6,7 @@ longer than the other parts together; leave it out with --parts.
 
 import _thread
 import shutil
+import signal
 import tempfile
 import threading
 import time
@@ -102,6 +103,8 @@ def large(count: int, scratch: Path) -> Rows:
 
 
 def _million(scratch: Path) -> tuple[int, float, int]:
+    # A shell's background jobs ignore SIGINT, and this one would then go on to fill the disk.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     codes = np.frombuffer(corpora.RESIDUES.encode(), np.uint8)
     rng = np.random.default_rng(0)
     X = [row.tobytes().decode() for row in rng.choice(codes, (1_000_000, 14))]
