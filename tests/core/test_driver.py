@@ -1,17 +1,14 @@
 """Threads, forks, signals, progress and the log."""
 
 import logging
-import os
-import signal
 import subprocess
 import sys
-import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from signals import interrupt
 
 import convkern as ck
 from convkern import _run
@@ -61,26 +58,6 @@ assert (gram() == expected).all()
 def test_threads_work_after_a_fork(monkeypatch):
     monkeypatch.setenv("KMP_INIT_AT_FORK", "FALSE")  # As importing scikit-learn does.
     subprocess.run([sys.executable, "-c", FORKING, ",".join(MANY)], check=True)
-
-
-def interrupt(call):
-    """Press Ctrl-C during a call of many minutes, and return the seconds until it stops."""
-    sent = []
-
-    def press():
-        sent.append(time.monotonic())
-        os.kill(os.getpid(), signal.SIGINT)
-
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer = threading.Timer(0.3, press)
-    timer.start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            call()
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGINT, before)
-    return time.monotonic() - sent[0]
 
 
 def endless(shape, threads):

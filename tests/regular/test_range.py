@@ -2,16 +2,13 @@
 
 import logging
 import math
-import os
-import signal
-import threading
-import time
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from regular_models import affine, built, drawn, run
 from samples import assert_within_bound, strings
+from signals import interrupt
 
 import convkern as ck
 from convkern._core.cpu import SUPPORTED
@@ -151,9 +148,5 @@ def test_the_callers_floating_point_modes_are_kept(backend):
 @pytest.mark.parametrize("make", [affine, lambda: ck.Subsequence(200, 0.9)])
 def test_ctrl_c_stops_a_single_long_pair(make, backend):
     k, (x, y) = make(), strings("ACGT", [50_000, 50_000])
-    threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-    start = time.perf_counter()
-    with pytest.raises(KeyboardInterrupt):
-        k.pair(x, y, log=True)
-    assert time.perf_counter() - start < 1.5
+    assert interrupt(lambda: k.pair(x, y, log=True)) < 1
     assert k.pair(x[:300], x[:300], log=True) > -math.inf
