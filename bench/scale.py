@@ -55,17 +55,21 @@ def stored_seconds(X: list[str], expected: np.ndarray, scratch: Path, **options:
 
 def rates(X: list[str], name: str, scratch: Path) -> Rows:
     """Compare the store and the search with `gram`, on one thread."""
-    memory, K = measure.timed(lambda: KERNEL.gram(X, threads=1))
+    memory = search = np.inf
+    for _ in range(3):  # In turns, since a shared host's speed drifts.
+        seconds, K = measure.timed(lambda: KERNEL.gram(X, threads=1))
+        memory = min(memory, seconds)
+        seconds, found = measure.timed(lambda: ck.nearest(KERNEL, X, k=10, threads=1))
+        search = min(search, seconds)
     lengths = np.array([len(x) for x in set(X)], dtype=float)
     cells = (lengths.sum() ** 2 + (lengths**2).sum()) / 2
     yield f"{name}: `gram` in memory", f"{cells / memory / 1e9:.1f}·10⁹ cells a second", ""
     if name == "SCOP":
-        share = memory / stored_seconds(X, K, scratch, threads=1)
+        share = memory / min(stored_seconds(X, K, scratch, threads=1) for _ in range(3))
         yield f"{name}: stored, share of that rate", f"{share:.0%}", "85%"
-    seconds, found = measure.timed(lambda: ck.nearest(KERNEL, X, k=10, threads=1))
     np.fill_diagonal(K, 0)
     np.testing.assert_allclose(np.exp(found.log_values), -np.sort(-K)[:, :10], rtol=1e-8)
-    yield f"{name}: `nearest`, k = 10, share of that rate", f"{memory / seconds:.0%}", "85%"
+    yield f"{name}: `nearest`, k = 10, share of that rate", f"{memory / search:.0%}", "85%"
 
 
 def workers(X: list[str], scratch: Path) -> Rows:
