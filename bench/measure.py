@@ -36,6 +36,15 @@ def timed(call: Callable[[], Any], budget: float = 2.0) -> tuple[float, Any]:
     return min(times), result
 
 
+def in_turns(calls: list[Callable[[], Any]], budget: float = 2.0) -> list[tuple[float, Any]]:
+    """Return each call's best of three `timed` rounds, so that no slow spell falls on one alone."""
+    best = [timed(call, budget) for call in calls]
+    for _ in range(2):
+        for i, call in enumerate(calls):
+            best[i] = min(best[i], timed(call, budget), key=lambda run: run[0])
+    return best
+
+
 @contextmanager
 def simd(name: str) -> Iterator[None]:
     """Force one of convkern's back ends."""

@@ -4,7 +4,7 @@ from functools import partial
 
 import corpora
 import numpy as np
-from measure import parser, timed
+from measure import in_turns, parser
 
 import convkern as ck
 from convkern.regular import RegularKernel, concat, empty, independent, letter, mix, star
@@ -45,11 +45,9 @@ def main() -> None:
     exact = pair_hmm.gram(X, log=True)
     for dtype, unit in [("float64", 1e-11), ("float32", 1e-6)]:
         calls = [partial(k.gram, X, log=True, dtype=dtype, threads=1) for k in kernels.values()]
-        # They take turns, so that a slow spell of the machine does not fall on one alone.
-        rounds = [[timed(call, budget=0) for call in calls] for _ in range(3)]
+        runs = in_turns(calls, budget=0)
         base = 0.0
-        for (name, k), runs in zip(kernels.items(), zip(*rounds, strict=True), strict=True):
-            seconds, logs = min(runs, key=lambda run: run[0])
+        for (name, k), (seconds, logs) in zip(kernels.items(), runs, strict=True):
             base, error = base or seconds, ""
             if k is equation_12:
                 bound = unit * (lengths[:, None] + lengths + abs(exact))

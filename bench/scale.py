@@ -55,12 +55,9 @@ def stored_seconds(X: list[str], expected: np.ndarray, scratch: Path, **options:
 
 def rates(X: list[str], name: str, scratch: Path) -> Rows:
     """Compare the store and the search with `gram`, on one thread."""
-    memory = search = np.inf
-    for _ in range(3):  # In turns, since a shared host's speed drifts.
-        seconds, K = measure.timed(lambda: KERNEL.gram(X, threads=1))
-        memory = min(memory, seconds)
-        seconds, found = measure.timed(lambda: ck.nearest(KERNEL, X, k=10, threads=1))
-        search = min(search, seconds)
+    (memory, K), (search, found) = measure.in_turns(
+        [lambda: KERNEL.gram(X, threads=1), lambda: ck.nearest(KERNEL, X, k=10, threads=1)]
+    )
     lengths = np.array([len(x) for x in set(X)], dtype=float)
     cells = (lengths.sum() ** 2 + (lengths**2).sum()) / 2
     yield f"{name}: `gram` in memory", f"{cells / memory / 1e9:.1f}·10⁹ cells a second", ""
